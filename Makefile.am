@@ -1,0 +1,27 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include -I$(srcdir)/lib $(FABRIC_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wundef \
+	-Wstrict-prototypes -Wmissing-prototypes -Wpointer-arith -Wvla \
+	-Wwrite-strings -Wno-unused-parameter $(WERROR)
+
+providerdir = $(libdir)/libfabric
+
+# Each directory's Makefile.include adds to these.
+bin_PROGRAMS =
+noinst_LTLIBRARIES =
+check_PROGRAMS =
+check_LTLIBRARIES =
+EXTRA_PROGRAMS =
+dist_man_MANS =
+TESTS =
+CLEANFILES =
+EXTRA_DIST = COPYING.GPL2 docs scripts
+
+include lib/record/Makefile.include
+include lib/nic/Makefile.include
+include lib/report/Makefile.include
+include prov/hook/profile/Makefile.include
+include util/fi_prof/Makefile.include
+include test/Makefile.include
+include bench/Makefile.include

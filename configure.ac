@@ -1,0 +1,40 @@
+AC_INIT([libfabric-profile], [1.0.0])
+AC_CONFIG_SRCDIR([lib/record/layout.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([disable-static])
+PKG_PROG_PKG_CONFIG
+
+dnl REQUIRE_MODULE(PREFIX, pkg-config module, Debian package)
+AC_DEFUN([REQUIRE_MODULE],
+	 [PKG_CHECK_MODULES([$1], [$2], [], [missing="$missing
+  $2 (Debian: $3)"])])
+
+missing=
+REQUIRE_MODULE([FABRIC], [libfabric >= 1.17], [libfabric-dev])
+REQUIRE_MODULE([HWLOC], [hwloc >= 2.1], [libhwloc-dev])
+REQUIRE_MODULE([VERBS], [libibverbs], [libibverbs-dev])
+REQUIRE_MODULE([JSON], [json-c], [libjson-c-dev])
+REQUIRE_MODULE([SMARTCOLS], [smartcols], [libsmartcols-dev])
+REQUIRE_MODULE([ELF], [libelf], [libelf-dev])
+REQUIRE_MODULE([NCURSES], [ncursesw], [libncurses-dev])
+AC_CHECK_HEADER([uthash.h], [], [missing="$missing
+  uthash.h (Debian: uthash-dev)"])
+AS_IF([test -n "$missing"], [AC_MSG_ERROR([missing packages:$missing])])
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no
+	AC_MSG_WARN([make check needs cmocka (Debian: libcmocka-dev)])])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+AC_ARG_ENABLE([werror],
+	      [AS_HELP_STRING([--enable-werror], [make warnings errors])])
+AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
+AC_SUBST([WERROR])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,79 @@
+# shellcheck shell=bash
+# Sourced first by every shell test. It starts the test again under a time
+# limit, with a loopback-only network, a /dev/shm of its own, and an empty
+# scratch directory to work in.
+#
+# From make check: BUILD and SRC, the absolute build and source directories.
+# From the caller: LIBFABRIC2, a prefix that holds libfabric 2.x and MPICH.
+
+set -euo pipefail
+
+if [ -z "${SCRATCH-}" ]; then
+	SCRATCH=$(mktemp -d)
+	export SCRATCH
+	trap 'rm -rf "$SCRATCH"' EXIT
+	as_root=()
+	[ "$(id -u)" -eq 0 ] || as_root=(--map-root-user)
+	# The pid namespace ends whatever the test leaves running.
+	timeout -s KILL "${TIME_LIMIT:-300}" unshare "${as_root[@]}" \
+		--net --mount-proc --pid --kill-child \
+		bash -c '"$@"; exit' init bash "$0" "$@"
+	exit
+fi
+
+ip link set lo up
+mount -t tmpfs none /dev/shm
+cd "$SCRATCH"
+
+export FI_PROVIDER_PATH=$BUILD/prov/hook/profile/.libs
+export PATH=$BUILD/util/fi_prof:$PATH
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+
+fail() {
+	echo "FAIL: $*" >&2
+	exit 1
+}
+
+skip() {
+	echo "SKIP: $*" >&2
+	exit 77
+}
+
+# expect WHAT WANTED GOT
+expect() {
+	[ "$2" = "$3" ] || fail "$1: wanted '$2', got '$3'"
+}
+
+need_libfabric2() {
+	[ -e "${LIBFABRIC2-}/lib/libfabric.so.1" ] ||
+		skip "LIBFABRIC2 names no prefix with libfabric 2.x and MPICH"
+}
+
+# on_libfabric2 COMMAND...
+on_libfabric2() {
+	LD_LIBRARY_PATH=$LIBFABRIC2/lib "$@"
+}
+
+# mpi_build openmpi|mpich SOURCE: leaves the program in the current directory.
+mpi_build() {
+	local compiler=mpicc.openmpi
+
+	if [ "$1" = mpich ]; then
+		need_libfabric2
+		compiler=$LIBFABRIC2/bin/mpicc
+	fi
+	MPICH_CC=cc "$compiler" -O1 -o "$(basename "$2" .c)" "$2"
+}
+
+# mpi_launcher openmpi|mpich [PROVIDER]: sets the array MPIRUN, to which -n and
+# the program are added.
+# shellcheck disable=SC2034 # MPIRUN is for the caller
+mpi_launcher() {
+	if [ "$1" = mpich ]; then
+		MPIRUN=(env MPIR_CVAR_CH4_NETMOD=ofi MPIR_CVAR_NOLOCAL=1
+			"FI_PROVIDER=${2:-tcp}" "$LIBFABRIC2/bin/mpiexec")
+	else
+		MPIRUN=(mpirun.openmpi --oversubscribe --mca pml cm --mca mtl ofi
+			--mca mtl_ofi_provider_include "${2:-tcp;ofi_rxm}")
+	fi
+}
