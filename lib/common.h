@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#ifndef COMMON_H
+#define COMMON_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <sys/param.h>
+#include <time.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
+#ifndef container_of
+#define container_of(ptr, type, field) \
+	((type *) ((char *) (ptr) - (offsetof(type, field))))
+#endif
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define always_inline inline __attribute__((__always_inline__))
+#define cold_path __attribute__((__cold__, __noinline__))
+#define printf_like(fmt, args) __attribute__((__format__(printf, fmt, args)))
+
+/* Copies text into a char array, cut to fit. */
+#define SET_TEXT(array, text) \
+	snprintf(array, sizeof(array), "%.*s", (int) sizeof(array) - 1, text)
+
+/* Points item at each element of a struct { T *at; size_t count; }. */
+#define array_for_each(item, array) \
+	for ((item) = (array).at;   \
+	     (item) && (item) < (array).at + (array).count; (item)++)
+
+#define NS_PER_US UINT64_C(1000)
+#define NS_PER_MS UINT64_C(1000000)
+#define NS_PER_S UINT64_C(1000000000)
+
+static inline uint64_t clock_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return (uint64_t) now.tv_sec * NS_PER_S + (uint64_t) now.tv_nsec;
+}
+
+/* A coarse stamp can trail an earlier precise one by a tick. */
+static inline uint64_t elapsed(uint64_t since, uint64_t now)
+{
+	return now > since ? now - since : 0;
+}
+
+#endif

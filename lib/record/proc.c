@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "record/proc.h"
+
+/* As proc(5) numbers them. */
+enum stat_field {
+	STAT_STATE = 3,
+	STAT_PARENT = 4,
+	STAT_START = 22,
+	STAT_RESIDENT = 24,
+};
+
+ssize_t read_text(const char *path, char *text, size_t size)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t length;
+
+	text[0] = '\0';
+	if (fd < 0)
+		return -errno;
+	length = read(fd, text, size - 1);
+	if (length < 0)
+		length = -errno;
+	else
+		text[length] = '\0';
+	close(fd);
+	return length;
+}
+
+int proc_stat(pid_t pid, struct proc_stat *stat)
+{
+	char path[32] = "/proc/self/stat", text[1024];
+	const char *fields[STAT_RESIDENT + 1];
+	const char *cursor;
+	ssize_t length;
+
+	if (pid)
+		snprintf(path, sizeof(path), "/proc/%d/stat", pid);
+	length = read_text(path, text, sizeof(text));
+	if (length < 0)
+		return (int) length;
+
+	/* The command before it may hold spaces and parentheses. */
+	cursor = strrchr(text, ')');
+	for (int i = STAT_STATE; i <= STAT_RESIDENT; i++) {
+		cursor = cursor ? strchr(cursor, ' ') : NULL;
+		if (!cursor)
+			return -EPROTO;
+		fields[i] = ++cursor;
+	}
+	stat->state = fields[STAT_STATE][0];
+	stat->parent = (pid_t) strtol(fields[STAT_PARENT], NULL, 10);
+	stat->start_ticks = strtoull(fields[STAT_START], NULL, 10);
+	stat->resident_bytes = strtoull(fields[STAT_RESIDENT], NULL, 10) *
+			       (uint64_t) getpagesize();
+	return 0;
+}
+
+uint64_t proc_pid_namespace(void)
+{
+	struct stat namespace;
+
+	return stat("/proc/self/ns/pid", &namespace) ? 0 : namespace.st_ino;
+}
+
+void proc_boot_id(char *id, size_t size)
+{
+	read_text("/proc/sys/kernel/random/boot_id", id, size);
+	id[strcspn(id, "\n")] = '\0';
+}

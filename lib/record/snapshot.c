@@ -1,0 +1,199 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Copying a record from a writer that does not stop, and lookups in the copy.
+ */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "record/snapshot.h"
+
+/* The writer may have died half way, so waiting longer would not help. */
+#define COPY_ATTEMPTS 8
+#define PIECE_SIZE ((size_t) 64 << 10)
+
+static bool fail(struct snap_error *error, const char *cause)
+{
+	SET_TEXT(error->text, cause);
+	return false;
+}
+
+/* Not mmap: a file that is cut short meanwhile would raise SIGBUS. */
+static bool read_exactly(int fd, void *buffer, size_t size, size_t offset,
+			 struct snap_error *error)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t length = pread(fd, (char *) buffer + done, size - done,
+				       (off_t) (offset + done));
+
+		if (length <= 0)
+			return fail(error,
+				    length ? strerror(errno) : "truncated");
+		done += (size_t) length;
+	}
+	return true;
+}
+
+static bool read_header(int fd, struct rec_header *header,
+			struct snap_error *error)
+{
+	ssize_t length = pread(fd, header, sizeof(*header), 0);
+	struct stat file;
+
+	/* The size is taken second, since the file grows before the header. */
+	if (length < 0 || fstat(fd, &file))
+		return fail(error, strerror(errno));
+	return snapshot_check_header(header,
+				     (size_t) length < sizeof(*header)
+					     ? (size_t) length
+					     : (size_t) file.st_size,
+				     error);
+}
+
+/*
+ * An entry that was reused during the copy may mix two operations. One that
+ * reads the same twice does not; the others have ended, or only just begun.
+ */
+static void drop_moving_entries(int fd, struct rec_block *block, size_t offset,
+				char *again)
+{
+	size_t size = (size_t) block->count * block->stride;
+	char *entries = (char *) (block + 1);
+	struct snap_error ignored;
+
+	if (size > MIN(PIECE_SIZE, block->size - sizeof(*block)) ||
+	    block->entry_size > block->stride ||
+	    !read_exactly(fd, again, size, offset + sizeof(*block), &ignored))
+		return;
+	for (size_t at = 0; at < size; at += block->stride)
+		if (memcmp(entries + at, again + at, block->entry_size) != 0)
+			memset(entries + at, 0, block->entry_size);
+}
+
+static void settle_entries(int fd, char *image, const struct rec_header *header)
+{
+	char *again = malloc(PIECE_SIZE);
+	struct rec_block *block;
+
+	for (size_t offset = header->first_block;
+	     again && offset < header->size; offset += block->size) {
+		block = (struct rec_block *) (image + offset);
+		if (!block->size || block->size % REC_ALIGN ||
+		    block->size > header->size - offset)
+			break;
+		if (block->kind == REC_OPS || block->kind == REC_MESSAGES)
+			drop_moving_entries(fd, block, offset, again);
+	}
+	free(again);
+}
+
+static struct snapshot *copy_once(int fd, bool *settled,
+				  struct snap_error *error)
+{
+	struct snapshot *snapshot = NULL;
+	struct rec_header before, after;
+	char *image;
+
+	*settled = true;
+	if (!read_header(fd, &before, error))
+		return NULL;
+	image = malloc(before.size);
+	if (!image) {
+		fail(error, strerror(ENOMEM));
+		return NULL;
+	}
+	if (read_exactly(fd, image, before.size, 0, error) &&
+	    read_header(fd, &after, error)) {
+		*settled = before.generation == after.generation &&
+			   before.generation % 2 == 0;
+		memcpy(image, &before, sizeof(before));
+		if (before.state == REC_RUNNING)
+			settle_entries(fd, image, &before);
+		snapshot = snapshot_parse(image, before.size, error);
+	}
+	free(image);
+	return snapshot;
+}
+
+struct snapshot *snapshot_read(int fd, struct snap_error *error)
+{
+	for (int attempt = 1;; attempt++) {
+		bool settled;
+		struct snapshot *snapshot = copy_once(fd, &settled, error);
+
+		if (settled || attempt == COPY_ATTEMPTS) {
+			if (snapshot)
+				snapshot->unsettled = !settled;
+			return snapshot;
+		}
+		snapshot_free(snapshot);
+	}
+}
+
+static int compare_id(const void *id, const void *object)
+{
+	uint32_t wanted = *(const uint32_t *) id;
+	uint32_t found = ((const struct snap_object *) object)->id;
+
+	return (wanted > found) - (wanted < found);
+}
+
+const struct snap_object *snapshot_object(const struct snapshot *snapshot,
+					  uint32_t id)
+{
+	if (!snapshot->objects.count)
+		return NULL;
+	return bsearch(&id, snapshot->objects.at, snapshot->objects.count,
+		       sizeof(struct snap_object), compare_id);
+}
+
+/* More than any real chain, from an alias of a context up to the process. */
+#define MAX_DEPTH 16
+
+const struct snap_object *snapshot_ancestor(const struct snapshot *snapshot,
+					    const struct snap_object *object,
+					    enum rec_type type)
+{
+	for (int depth = 0; object && depth < MAX_DEPTH; depth++) {
+		if (object->rec.type == type)
+			return object;
+		object = snapshot_object(snapshot, object->rec.parent);
+	}
+	return NULL;
+}
+
+const struct snap_object *snapshot_addressee(const struct snapshot *snapshot,
+					     const struct snap_object *endpoint)
+{
+	const struct snap_object *found =
+		snapshot_ancestor(snapshot, endpoint, REC_EP);
+
+	if (!found)
+		found = snapshot_ancestor(snapshot, endpoint, REC_SCALABLE_EP);
+	return found ? found : endpoint;
+}
+
+static int compare_peer(const void *peer, const void *address)
+{
+	uint64_t wanted = *(const uint64_t *) peer;
+	uint64_t found = ((const struct snap_address *) address)->peer;
+
+	return (wanted > found) - (wanted < found);
+}
+
+const struct snap_address *snapshot_address(const struct snapshot *snapshot,
+					    const struct snap_object *endpoint,
+					    uint64_t peer)
+{
+	const struct snap_object *book = snapshot_addressee(snapshot, endpoint);
+
+	if (book && book->rec.av)
+		book = snapshot_object(snapshot, book->rec.av);
+	if (!book || !book->addresses.count || peer == REC_ANY_PEER)
+		return NULL;
+	/* The top bits choose a receive context, not a peer. */
+	peer &= UINT64_MAX >> book->rec.rx_ctx_bits;
+	return bsearch(&peer, book->addresses.at, book->addresses.count,
+		       sizeof(struct snap_address), compare_peer);
+}

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "record/summary.h"
+
+struct traffic totals_traffic(const struct totals *totals,
+			      enum call_direction direction)
+{
+	struct traffic traffic = { 0 };
+
+	for (enum call_id call = 0; call < CALLS; call++) {
+		if (call_descs[call].direction != direction)
+			continue;
+		traffic.operations += totals_count(totals, call);
+		traffic.bytes += totals->calls[call][REC_CALL_BYTES];
+	}
+	return traffic;
+}
+
+uint64_t totals_call_sum(const struct totals *totals, enum rec_call_word word)
+{
+	uint64_t sum = 0;
+
+	for (enum call_id call = 0; call < CALLS; call++)
+		sum += totals->calls[call][word];
+	return sum;
+}
+
+struct traffic totals_waiting(const struct totals *totals)
+{
+	const uint64_t *counters = totals->counters;
+
+	return (struct traffic){
+		counters[COUNTER_UNEXP_COUNT] + counters[COUNTER_UNEXP_LEFT],
+		counters[COUNTER_UNEXP_BYTES] +
+			counters[COUNTER_UNEXP_LEFT_BYTES],
+	};
+}
+
+double totals_mean_depth(const struct totals *totals)
+{
+	uint64_t watched = totals->counters[COUNTER_UNEXP_WATCH_TIME];
+
+	return watched ? (double) totals->counters[COUNTER_UNEXP_DEPTH_TIME] /
+				 (double) watched
+		       : 0;
+}
+
+uint64_t totals_faults(const struct totals *totals)
+{
+	return histogram_total(totals->errors, ERRORS) -
+	       totals->errors[ERROR_ENOMSG] - totals->errors[ERROR_ECANCELED];
+}
+
+uint64_t snapshot_last_progress(const struct snapshot *snapshot)
+{
+	uint64_t latest = snapshot->header.opened_ns;
+	const struct snap_object *object;
+
+	array_for_each(object, snapshot->objects) {
+		latest = MAX(latest, object->rec.last_entry_ns);
+		for (int side = 0; side < REC_SIDES; side++)
+			latest = MAX(latest,
+				     object->rec.queue[side].last_post_ns);
+	}
+	return latest;
+}
+
+uint64_t snapshot_last_poll(const struct snapshot *snapshot)
+{
+	const struct snap_object *object;
+	uint64_t latest = 0;
+
+	array_for_each(object, snapshot->objects)
+		latest = MAX(latest, object->rec.last_poll_ns);
+	return latest;
+}
+
+bool snapshot_sleeping(const struct snapshot *snapshot)
+{
+	const struct snap_object *object;
+
+	array_for_each(object, snapshot->objects)
+		if (object->rec.sleepers || object->rec.armed)
+			return true;
+	return false;
+}

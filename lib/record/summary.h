@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Figures that several views derive from a snapshot in the same way. */
+#ifndef RECORD_SUMMARY_H
+#define RECORD_SUMMARY_H
+
+#include "record/snapshot.h"
+
+struct traffic {
+	uint64_t operations;
+	uint64_t bytes;
+};
+
+/* The successful calls in one direction, and the bytes that they name. */
+struct traffic totals_traffic(const struct totals *totals,
+			      enum call_direction direction);
+
+/* One word, such as REC_CALL_EAGAIN, summed over every call. */
+uint64_t totals_call_sum(const struct totals *totals, enum rec_call_word word);
+
+/* Messages waiting now, with those left waiting on closed endpoints. */
+struct traffic totals_waiting(const struct totals *totals);
+
+/* The unexpected queue's depth, weighted by time. */
+double totals_mean_depth(const struct totals *totals);
+
+/* Error completions other than missed peeks and cancels, which are normal. */
+uint64_t totals_faults(const struct totals *totals);
+
+/* The latest post or completion, or the opening if there was none. */
+uint64_t snapshot_last_progress(const struct snapshot *snapshot);
+
+/* The latest read of a CQ, counter or EQ; 0 if there was none. */
+uint64_t snapshot_last_poll(const struct snapshot *snapshot);
+
+/* Whether a thread is in a blocking wait, or was cleared to sleep on an fd. */
+bool snapshot_sleeping(const struct snapshot *snapshot);
+
+#endif

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Figures and untrusted strings as people read them. */
+#ifndef REPORT_FORMAT_H
+#define REPORT_FORMAT_H
+
+#include "record/catalog.h"
+
+/* Returned by value, so that one printf can use several. */
+struct label {
+	char text[32];
+};
+
+struct phrase {
+	char text[4 * sizeof(((struct rec_header *) 0)->command)];
+};
+
+struct label format_count(uint64_t count); /* 1,234,567 */
+struct label format_bytes(uint64_t bytes); /* 512 B, 1.5 MiB */
+struct label format_duration(uint64_t ns); /* 250 ns, 1.2 ms, 3 min 20 s */
+struct label format_value(uint64_t value, enum value_unit unit);
+
+/* Control characters and bytes that are not UTF-8 become \xNN. */
+struct phrase format_text(const char *untrusted);
+
+/* An endpoint address of the given fi_info addr_format, safe to print. */
+struct phrase format_address(uint32_t addr_format, const uint8_t *bytes,
+			     size_t length);
+
+#endif
