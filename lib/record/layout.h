@@ -66,6 +66,11 @@ struct rec_header {
 	char mpi_library[64]; /* file name of the MPI that is loaded */
 	char providers[128];  /* separated by spaces */
 	char command[512];
+
+	/* Only in a copy of a live record: when it was taken, else 0. */
+	uint64_t saved_ns;
+	uint32_t saved_state; /* the letter in /proc/PID/stat at that time */
+	uint32_t reserved;
 };
 
 enum rec_kind {

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The commands, and the options that they share. */
+#ifndef FI_PROF_COMMANDS_H
+#define FI_PROF_COMMANDS_H
+
+#include <argp.h>
+
+#include "job/job.h"
+
+#define COMMAND(name, summary) int name##_command(int argc, char **argv);
+#include "commands.def"
+#undef COMMAND
+
+/*
+ * Parses TARGET... and --run. Make it a command's argp children, and point
+ * state->child_inputs[0] at a zeroed struct targets on ARGP_KEY_INIT.
+ */
+extern const struct argp_child target_options[];
+
+/* A positive time such as 3, 0.5s or 200ms; otherwise exits with the cause. */
+uint64_t option_duration(const struct argp_state *state, const char *option,
+			 const char *text);
+
+/* The index of text among names; otherwise exits, listing them. */
+unsigned int option_choice(const struct argp_state *state, const char *option,
+			   const char *text, const char *const *names,
+			   size_t count);
+
+#endif

@@ -1,0 +1,181 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* A memfd record is a segment of the core; of a file there is only the name. */
+#include <gelf.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "job/internal.h"
+#include "job/pids.h"
+
+struct core {
+	int fd;
+	uint64_t size;
+	Elf *elf;
+	size_t segments;
+};
+
+bool is_elf(int fd)
+{
+	char magic[SELFMAG];
+
+	return pread(fd, magic, SELFMAG, 0) == SELFMAG &&
+	       !memcmp(magic, ELFMAG, SELFMAG);
+}
+
+static bool get_segment(const struct core *core, size_t index, uint32_t type,
+			GElf_Phdr *segment)
+{
+	return index < core->segments &&
+	       gelf_getphdr(core->elf, (int) index, segment) &&
+	       segment->p_type == type && segment->p_offset <= core->size;
+}
+
+/* A record that grew may span segments, which then follow one another. */
+static size_t read_memory(const struct core *core, size_t index, char *image,
+			  size_t size)
+{
+	uint64_t next = 0;
+	GElf_Phdr segment;
+	size_t done = 0;
+
+	while (done < size && get_segment(core, index++, PT_LOAD, &segment) &&
+	       (!done || segment.p_vaddr == next)) {
+		ssize_t length = pread(core->fd, image + done,
+				       MIN(size - done, segment.p_filesz),
+				       (off_t) segment.p_offset);
+
+		if (length <= 0)
+			break;
+		done += (size_t) length;
+		next = segment.p_vaddr + (uint64_t) length;
+	}
+	return done;
+}
+
+static struct snapshot *read_record(const struct core *core, size_t index,
+				    uint64_t size, char **cause)
+{
+	struct snapshot *snapshot;
+	struct snap_error error;
+	char *image;
+
+	size = MIN(MAX(size, sizeof(struct rec_header)),
+		   MIN(core->size, REC_MAX_SIZE));
+	image = xcalloc(size, 1);
+	snapshot = snapshot_parse(image, read_memory(core, index, image, size),
+				  &error);
+	free(image);
+	if (!snapshot)
+		*cause = xprintf("the record in this core cannot be read: %s",
+				 error.text);
+	return snapshot;
+}
+
+/* NT_FILE holds a count, a page size, three words per file, then the names. */
+static char *record_among_files(const char *note, size_t size)
+{
+	const size_t word = sizeof(unsigned long);
+	unsigned long count;
+
+	if (size < 2 * word)
+		return NULL;
+	memcpy(&count, note, word);
+	if (count > (size / word - 2) / 3)
+		return NULL;
+	for (size_t at = (2 + 3 * count) * word; at < size;) {
+		size_t length = strnlen(note + at, size - at);
+
+		if (length < size - at && is_record_file(note + at))
+			return must(strdup(note + at));
+		at += length + 1;
+	}
+	return NULL;
+}
+
+static char *record_in_notes(const struct core *core, const GElf_Phdr *segment)
+{
+	Elf_Data *notes =
+		elf_getdata_rawchunk(core->elf, (int64_t) segment->p_offset,
+				     segment->p_filesz, ELF_T_NHDR);
+	size_t offset = 0, name, content;
+	GElf_Nhdr note;
+
+	while (notes &&
+	       (offset = gelf_getnote(notes, offset, &note, &name, &content)))
+		if (note.n_type == NT_FILE)
+			return record_among_files(
+				(char *) notes->d_buf + content, note.n_descsz);
+	return NULL;
+}
+
+static bool is_cut_short(const struct core *core)
+{
+	GElf_Phdr last;
+
+	return !core->segments ||
+	       !gelf_getphdr(core->elf, (int) core->segments - 1, &last) ||
+	       last.p_offset > core->size ||
+	       last.p_filesz > core->size - last.p_offset;
+}
+
+static char *explain_absence(const struct core *core)
+{
+	char *file = NULL, *cause;
+	GElf_Phdr segment;
+
+	/* The notes are one segment, the first. */
+	if (get_segment(core, 0, PT_NOTE, &segment))
+		file = record_in_notes(core, &segment);
+	if (file)
+		cause = xprintf("its record is not in the core but in the file "
+				"%s; give that as the target",
+				file);
+	else if (is_cut_short(core))
+		cause = xprintf("the core is truncated, and what is left holds "
+				"no record; raise 'ulimit -c'");
+	else
+		cause = xprintf("the core holds no record; run the program "
+				"with FI_HOOK=profile, and leave bit 1 of "
+				"/proc/PID/coredump_filter set");
+	free(file);
+	return cause;
+}
+
+static struct snapshot *search_segments(const struct core *core, char **cause)
+{
+	struct rec_header header;
+	GElf_Phdr segment;
+
+	for (size_t i = 0; i < core->segments; i++)
+		if (get_segment(core, i, PT_LOAD, &segment) &&
+		    segment.p_filesz >= sizeof(header) &&
+		    pread(core->fd, &header, sizeof(header),
+			  (off_t) segment.p_offset) == sizeof(header) &&
+		    header.magic == REC_MAGIC)
+			return read_record(core, i, header.size, cause);
+	*cause = explain_absence(core);
+	return NULL;
+}
+
+struct snapshot *core_read(int fd, char **cause)
+{
+	struct snapshot *snapshot = NULL;
+	struct core core = { .fd = fd };
+	struct stat file;
+	GElf_Ehdr header;
+
+	elf_version(EV_CURRENT);
+	core.elf = elf_begin(fd, ELF_C_READ, NULL);
+	if (fstat(fd, &file) || !gelf_getehdr(core.elf, &header) ||
+	    elf_getphdrnum(core.elf, &core.segments)) {
+		*cause = xprintf("damaged ELF file: %s", elf_errmsg(-1));
+	} else if (header.e_type != ET_CORE) {
+		*cause = xprintf("a program or library, not a record or a core "
+				 "file; to profile it, use 'fi_prof run'");
+	} else {
+		core.size = (uint64_t) file.st_size;
+		snapshot = search_segments(&core, cause);
+	}
+	elf_end(core.elf);
+	return snapshot;
+}

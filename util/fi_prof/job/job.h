@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The processes of one run: their snapshots, their state, and who is who. */
+#ifndef JOB_JOB_H
+#define JOB_JOB_H
+
+#include <sys/types.h>
+
+#include "record/summary.h"
+#include "report/format.h"
+#include "util.h"
+
+#define DEFAULT_DIRECTORY "fi_prof.data"
+
+enum process_state {
+	PROCESS_UNKNOWN, /* no ending recorded, and its pid cannot be checked */
+	PROCESS_RUNNING,
+	PROCESS_STOPPED,
+	PROCESS_CLOSED,
+	PROCESS_EXITED,
+	PROCESS_KILLED, /* or crashed, or left by _exit() */
+	PROCESS_STATES,
+};
+
+extern const char *const process_state_names[PROCESS_STATES];
+
+struct process {
+	/* Its AVs keep little but the addresses that the record refers to. */
+	struct snapshot *snapshot;
+	const struct rec_header *header;
+	char *source; /* the file or pid that it was read from */
+	enum process_state state;
+	/* The instant that it is seen at, on its own clock: for ages. */
+	uint64_t now_ns;
+	bool from_core;
+	size_t index; /* in job->processes */
+	size_t run;   /* counted from 1, the oldest */
+};
+
+struct address_owner;
+
+struct job {
+	/* By rank; those with none follow, by host and pid. Never empty. */
+	ARRAY(struct process) processes;
+	size_t runs;	   /* found in the targets */
+	size_t unreadable; /* records of a directory that were left out */
+	ARRAY(struct address_owner) owners;
+};
+
+struct targets {
+	char **names;
+	size_t count;
+	/* A number, an id or "all"; NULL for the newest in a directory. */
+	const char *run;
+	/* No name means the user's processes here, not DEFAULT_DIRECTORY. */
+	bool default_to_host;
+	/* Say nothing of bad records, other runs, or why there is no job. */
+	bool quiet;
+};
+
+/* Returns NULL after saying why. */
+struct job *job_load(const struct targets *targets);
+void job_free(struct job *job);
+
+/* The process behind an fi_addr_t; NULL for a wildcard or without its record.
+ */
+const struct process *job_peer(const struct job *job,
+			       const struct process *process,
+			       const struct snap_object *endpoint,
+			       uint64_t peer);
+
+/* The first process of a rank, or NULL. */
+const struct process *job_rank(const struct job *job, int rank);
+
+static inline bool process_has_rank(const struct process *process)
+{
+	return process->header->rank != REC_NO_RANK;
+}
+
+static inline bool process_is_alive(const struct process *process)
+{
+	return process->state == PROCESS_RUNNING ||
+	       process->state == PROCESS_STOPPED;
+}
+
+/* "rank 3", or "pid 4711 on node7" for one with no rank. Safe to print. */
+struct phrase process_name(const struct process *process);
+
+/* The address behind an fi_addr_t, or else its number. Safe to print. */
+struct phrase peer_address(const struct process *process,
+			   const struct snap_object *endpoint, uint64_t peer);
+
+/* The last sign of life in its record, on its own clock. */
+uint64_t process_last_seen(const struct process *process);
+
+/* From its opening to its ending, or to when it was last known to live. */
+uint64_t process_lifetime(const struct process *process);
+
+#endif

@@ -1,0 +1,278 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* From the address that one process inserted to the process that owns it. */
+#include <inttypes.h>
+#include <netinet/in.h>
+
+#include <rdma/fabric.h>
+
+#include "job/internal.h"
+
+/* Unused addresses kept from each AV: enough to tell which run it is in. */
+#define SPARE_ADDRESSES 4
+/* Owners of one address that are weighed, around the asker's own start. */
+#define CANDIDATES 8
+
+#define FNV_OFFSET UINT64_C(0xcbf29ce484222325)
+#define FNV_PRIME UINT64_C(0x100000001b3)
+
+struct address_owner {
+	uint64_t key;
+	uint64_t opened_realtime_ns;
+	const struct process *process;
+};
+
+static uint64_t hash(uint64_t state, const void *bytes, size_t length)
+{
+	for (size_t i = 0; i < length; i++)
+		state = (state ^ ((const uint8_t *) bytes)[i]) * FNV_PRIME;
+	return state;
+}
+
+static uint64_t host_key(const struct process *process)
+{
+	const char *id = process->header->boot_id[0] ? process->header->boot_id
+						     : process->header->host;
+
+	return hash(FNV_OFFSET, id, strlen(id));
+}
+
+static uint64_t socket_key(const struct process *process, bool loopback,
+			   in_port_t port, const void *host, size_t length)
+{
+	uint64_t key = loopback ? host_key(process) : FNV_OFFSET;
+
+	return hash(hash(key, &port, sizeof(port)), host, length);
+}
+
+static bool is_name(const uint8_t *bytes, size_t length)
+{
+	for (size_t i = 0; i < length; i++)
+		if (bytes[i] < ' ' || bytes[i] > '~')
+			return false;
+	return length > 0;
+}
+
+/*
+ * One key for every spelling of an address: a sockaddr has padding, and a name
+ * may lack its "fi_shm://". Loopback and names mean something on one host only.
+ */
+static uint64_t address_key(const struct process *process, const uint8_t *bytes,
+			    size_t length)
+{
+	size_t text = strnlen((const char *) bytes, length);
+	union {
+		struct sockaddr_in v4;
+		struct sockaddr_in6 v6;
+	} ip = { .v6 = { 0 } };
+	const uint8_t *scheme;
+
+	memcpy(&ip, bytes, MIN(length, sizeof(ip)));
+	if (ip.v4.sin_family == AF_INET && length >= sizeof(ip.v4))
+		return socket_key(process,
+				  ntohl(ip.v4.sin_addr.s_addr) >> 24 ==
+					  IN_LOOPBACKNET,
+				  ip.v4.sin_port, &ip.v4.sin_addr,
+				  sizeof(ip.v4.sin_addr));
+	if (ip.v6.sin6_family == AF_INET6 && length >= sizeof(ip.v6))
+		return socket_key(process,
+				  IN6_IS_ADDR_LOOPBACK(&ip.v6.sin6_addr),
+				  ip.v6.sin6_port, &ip.v6.sin6_addr,
+				  sizeof(ip.v6.sin6_addr));
+	while (length && !bytes[length - 1])
+		length--;
+	if (length != text || !is_name(bytes, text))
+		return hash(FNV_OFFSET, bytes, length);
+	scheme = memmem(bytes, length, "://", 3);
+	if (scheme) {
+		length -= (size_t) (scheme + 3 - bytes);
+		bytes = scheme + 3;
+	}
+	return hash(host_key(process), bytes, length);
+}
+
+static int by_key_then_start(const void *left, const void *right)
+{
+	const struct address_owner *one = left, *other = right;
+
+	return COMPARE(one->key, other->key)
+		       ?: COMPARE(one->opened_realtime_ns,
+				  other->opened_realtime_ns);
+}
+
+static struct address_owner owner_entry(const struct process *process,
+					const uint8_t *bytes, size_t length)
+{
+	return (struct address_owner){ address_key(process, bytes, length),
+				       process->header->opened_realtime_ns,
+				       process };
+}
+
+void job_index_addresses(struct job *job)
+{
+	const struct snap_object *object;
+	const struct process *process;
+
+	job->owners.count = 0;
+	array_for_each(process, job->processes)
+		array_for_each(object, process->snapshot->objects)
+			if (object->rec.address_length)
+				ARRAY_PUSH(job->owners,
+					   owner_entry(
+						   process, object->rec.address,
+						   object->rec.address_length));
+	ARRAY_SORT(job->owners, by_key_then_start);
+}
+
+static size_t first_not_before(const struct job *job,
+			       const struct address_owner *wanted)
+{
+	size_t low = 0, high = job->owners.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (by_key_then_start(&job->owners.at[middle], wanted) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* Until runs are numbered, only one host's clock can rule an owner out. */
+static bool could_know(const struct process *asker, const struct process *owner)
+{
+	if (asker->run)
+		return asker->run == owner->run;
+	return may_share_run(asker, owner) &&
+	       (!same_clock(asker, owner) || lived_together(asker, owner));
+}
+
+/* Addresses are reused from run to run: the owner nearest in time wins. */
+const struct process *address_owner(const struct job *job,
+				    const struct process *asker,
+				    const struct snap_address *address)
+{
+	struct address_owner wanted =
+		owner_entry(asker, address->bytes, address->length);
+	size_t middle = first_not_before(job, &wanted);
+	size_t end = MIN(middle + CANDIDATES / 2, job->owners.count);
+	const struct process *best = NULL;
+	uint64_t least = UINT64_MAX;
+
+	for (size_t i = middle - MIN(middle, CANDIDATES / 2); i < end; i++) {
+		const struct address_owner *owner = &job->owners.at[i];
+		uint64_t one = owner->opened_realtime_ns;
+		uint64_t other = wanted.opened_realtime_ns;
+		uint64_t distance = MAX(one, other) - MIN(one, other);
+
+		if (owner->key == wanted.key && distance < least &&
+		    could_know(asker, owner->process)) {
+			best = owner->process;
+			least = distance;
+		}
+	}
+	return best;
+}
+
+const struct process *job_peer(const struct job *job,
+			       const struct process *process,
+			       const struct snap_object *endpoint,
+			       uint64_t peer)
+{
+	const struct snap_address *address =
+		snapshot_address(process->snapshot, endpoint, peer);
+
+	return address ? address_owner(job, process, address) : NULL;
+}
+
+struct phrase peer_address(const struct process *process,
+			   const struct snap_object *endpoint, uint64_t peer)
+{
+	const struct snapshot *snapshot = process->snapshot;
+	const struct snap_address *address =
+		snapshot_address(snapshot, endpoint, peer);
+	struct phrase phrase;
+
+	if (address)
+		return format_address(
+			snapshot_addressee(snapshot, endpoint)->rec.addr_format,
+			address->bytes, address->length);
+	snprintf(phrase.text, sizeof(phrase.text), "fi_addr %" PRIu64, peer);
+	return phrase;
+}
+
+/* Set in a snapshot's own copy of the flags, and only while pruning. */
+#define ADDRESS_IN_USE 0x8000
+
+static void keep(const struct snapshot *snapshot,
+		 const struct snap_object *endpoint, uint64_t peer)
+{
+	struct snap_address *address = (struct snap_address *) snapshot_address(
+		snapshot, endpoint, peer);
+
+	if (address)
+		address->flags |= ADDRESS_IN_USE;
+}
+
+static void keep_mentioned(const struct snapshot *snapshot,
+			   const struct snap_object *endpoint)
+{
+	const struct rec_message *message;
+	const struct rec_peer *peer;
+	const struct rec_op *op;
+
+	array_for_each(op, endpoint->pending)
+		keep(snapshot, endpoint, op->peer);
+	array_for_each(op, endpoint->history)
+		keep(snapshot, endpoint, op->peer);
+	array_for_each(message, endpoint->messages)
+		keep(snapshot, endpoint, message->peer);
+	for (int table = 0; table <= REC_WAITED_BY_PEER; table++)
+		array_for_each(peer, endpoint->peers[table])
+			keep(snapshot, endpoint, peer->key);
+	for (int side = 0; side < REC_SIDES; side++)
+		keep(snapshot, endpoint, endpoint->rec.queue[side].eagain.peer);
+	keep(snapshot, endpoint, endpoint->rec.probe.peer);
+}
+
+static void drop_unmentioned(struct snap_object *book)
+{
+	struct snap_address *address, *kept;
+	size_t count = 0, size = 0;
+	uint8_t *storage;
+
+	array_for_each(address, book->addresses) {
+		if (count >= SPARE_ADDRESSES &&
+		    !(address->flags & ADDRESS_IN_USE))
+			continue;
+		address->flags &= (uint16_t) ~ADDRESS_IN_USE;
+		size += address->length;
+		book->addresses.at[count++] = *address;
+	}
+	kept = xcalloc(count, sizeof(*kept));
+	storage = xcalloc(size, 1);
+	for (size_t i = 0, used = 0; i < count; used += kept[i++].length) {
+		kept[i] = book->addresses.at[i];
+		kept[i].bytes =
+			memcpy(storage + used, kept[i].bytes, kept[i].length);
+	}
+	free(book->addresses.at);
+	free(book->addresses.storage);
+	book->addresses.at = kept;
+	book->addresses.count = count;
+	book->addresses.storage = storage;
+	book->addresses.storage_size = size;
+}
+
+/* Each rank may insert every other, which would take memory by the square. */
+void prune_addresses(struct snapshot *snapshot)
+{
+	struct snap_object *object;
+
+	array_for_each(object, snapshot->objects)
+		keep_mentioned(snapshot, object);
+	array_for_each(object, snapshot->objects)
+		if (object->addresses.count)
+			drop_unmentioned(object);
+}

@@ -1,0 +1,237 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Whether a process lives, and the instant as of which it is judged. */
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "job/internal.h"
+#include "record/proc.h"
+
+/* Polling in vain for this long shows that a process was waiting. */
+#define SPIN_NS NS_PER_S
+
+const char *const process_state_names[] = {
+	[PROCESS_UNKNOWN] = "unknown", [PROCESS_RUNNING] = "running",
+	[PROCESS_STOPPED] = "stopped", [PROCESS_CLOSED] = "closed",
+	[PROCESS_EXITED] = "exited",   [PROCESS_KILLED] = "killed",
+};
+
+static bool pid_is_ours(const struct rec_header *header)
+{
+	static char boot_id[sizeof(header->boot_id)];
+	static uint64_t namespace;
+
+	if (!namespace) {
+		proc_boot_id(boot_id, sizeof(boot_id));
+		namespace = proc_pid_namespace();
+	}
+	return namespace && boot_id[0] && header->pid_namespace == namespace &&
+	       !strcmp(header->boot_id, boot_id) && (pid_t) header->pid > 0;
+}
+
+static enum process_state state_of_letter(uint32_t letter)
+{
+	if (letter == 'Z' || letter == 'X')
+		return PROCESS_KILLED;
+	return letter == 'T' || letter == 't' ? PROCESS_STOPPED
+					      : PROCESS_RUNNING;
+}
+
+static enum process_state find_state(const struct rec_header *header, pid_t pid)
+{
+	struct proc_stat stat;
+
+	if (header->state != REC_RUNNING)
+		return header->state == REC_CLOSED ? PROCESS_CLOSED
+						   : PROCESS_EXITED;
+	if (header->saved_ns)
+		return state_of_letter(header->saved_state);
+	if (!pid && !pid_is_ours(header))
+		return PROCESS_UNKNOWN;
+	if (!pid)
+		pid = (pid_t) header->pid;
+	/* /proc may hide a process that lives. */
+	if (proc_stat(pid, &stat))
+		return kill(pid, 0) && errno == ESRCH ? PROCESS_KILLED
+						      : PROCESS_UNKNOWN;
+	if (stat.start_ticks != header->start_ticks)
+		return PROCESS_KILLED;
+	return state_of_letter((uint32_t) stat.state);
+}
+
+static void adopt(struct process *process, struct snapshot *snapshot, pid_t pid)
+{
+	prune_addresses(snapshot);
+	process->snapshot = snapshot;
+	process->header = &snapshot->header;
+	process->state = find_state(process->header, pid);
+	process->now_ns = process_last_seen(process);
+}
+
+static bool has_recorded_ending(int fd)
+{
+	struct rec_header header;
+
+	return pread(fd, &header, sizeof(header), 0) == sizeof(header) &&
+	       header.state != REC_RUNNING;
+}
+
+bool process_read(struct process *process, int fd, pid_t pid,
+		  struct snap_error *error)
+{
+	uint64_t now = clock_ns(CLOCK_MONOTONIC);
+	struct snapshot *snapshot = snapshot_read(fd, error);
+
+	if (!snapshot)
+		return false;
+	adopt(process, snapshot, pid);
+
+	/* It may have ended well between the copy and the look at its pid. */
+	if (process->state == PROCESS_KILLED && has_recorded_ending(fd)) {
+		snapshot_free(snapshot);
+		snapshot = snapshot_read(fd, error);
+		if (!snapshot)
+			return false;
+		adopt(process, snapshot, pid);
+	}
+	if (process_is_alive(process))
+		process->now_ns =
+			MAX(process->now_ns, process->header->saved_ns ?: now);
+	return true;
+}
+
+/* What became of the process after the dump says nothing of that instant. */
+void process_from_core(struct process *process, struct snapshot *snapshot)
+{
+	adopt(process, snapshot, 0);
+	process->from_core = true;
+	if (snapshot->header.state == REC_RUNNING)
+		process->state = PROCESS_UNKNOWN;
+}
+
+uint64_t process_last_seen(const struct process *process)
+{
+	uint64_t progress = snapshot_last_progress(process->snapshot);
+	uint64_t poll = snapshot_last_poll(process->snapshot);
+
+	return MAX(MAX(progress, poll), process->header->ended_ns);
+}
+
+uint64_t process_lifetime(const struct process *process)
+{
+	return elapsed(process->header->opened_ns,
+		       process_is_alive(process) ? process->now_ns
+						 : process_last_seen(process));
+}
+
+static int compare_clocks(const struct process *one,
+			  const struct process *other)
+{
+	return strcmp(one->header->boot_id, other->header->boot_id)
+		       ?: strcmp(one->header->host, other->header->host);
+}
+
+bool same_clock(const struct process *one, const struct process *other)
+{
+	return !compare_clocks(one, other);
+}
+
+static uint64_t opened_at(const struct process *process, bool monotonic)
+{
+	return monotonic ? process->header->opened_ns
+			 : process->header->opened_realtime_ns;
+}
+
+static bool ended_before(const struct process *one, const struct process *other)
+{
+	bool monotonic = same_clock(one, other);
+
+	return !process_is_alive(one) &&
+	       opened_at(one, monotonic) + process_lifetime(one) <
+		       opened_at(other, monotonic);
+}
+
+bool lived_together(const struct process *one, const struct process *other)
+{
+	return !ended_before(one, other) && !ended_before(other, one);
+}
+
+/* Processes that were seen at one instant: a host's, or the one in a core. */
+struct view {
+	struct process **first, **end;
+	uint64_t opened_ns;
+	uint64_t now_ns;
+	/* Someone lived or was spinning at now_ns, so that is the instant. */
+	bool witnessed;
+};
+
+static int by_view(const void *left, const void *right)
+{
+	const struct process *one = *(struct process *const *) left;
+	const struct process *other = *(struct process *const *) right;
+
+	if (one->from_core || other->from_core)
+		return COMPARE(one->from_core, other->from_core)
+			       ?: COMPARE(one->index, other->index);
+	return COMPARE(one->run, other->run) ?: compare_clocks(one, other);
+}
+
+static bool is_witness(const struct process *process, uint64_t now)
+{
+	uint64_t poll = snapshot_last_poll(process->snapshot);
+
+	return process_is_alive(process) ||
+	       (elapsed(snapshot_last_progress(process->snapshot), poll) >=
+			SPIN_NS &&
+		elapsed(poll, now) < SPIN_NS);
+}
+
+static struct view take_view(struct process **first, struct process **limit)
+{
+	struct view view = { .first = first, .end = first };
+
+	for (; view.end < limit && !by_view(first, view.end); view.end++) {
+		view.opened_ns =
+			MAX(view.opened_ns, (*view.end)->header->opened_ns);
+		view.now_ns = MAX(view.now_ns, (*view.end)->now_ns);
+	}
+	for (struct process **each = first; each < view.end; each++)
+		view.witnessed |= is_witness(*each, view.now_ns);
+	return view;
+}
+
+/*
+ * Clocks of different hosts are never compared. A host on which all fell silent
+ * is taken to have run for as long as the run's witnesses did.
+ */
+void job_set_clocks(struct job *job)
+{
+	size_t count = job->processes.count;
+	struct process **sorted = xcalloc(count, sizeof(*sorted));
+	uint64_t *ages = xcalloc(job->runs + 1, sizeof(*ages));
+	ARRAY(struct view) views = { 0 };
+	struct view view, *each;
+
+	for (size_t i = 0; i < count; i++)
+		sorted[i] = &job->processes.at[i];
+	qsort(sorted, count, sizeof(*sorted), by_view);
+	for (view.end = sorted; view.end < sorted + count;) {
+		uint64_t *age = &ages[(*view.end)->run];
+
+		view = take_view(view.end, sorted + count);
+		if (view.witnessed)
+			*age = MAX(*age, elapsed(view.opened_ns, view.now_ns));
+		ARRAY_PUSH(views, view);
+	}
+	array_for_each(each, views) {
+		uint64_t age = each->witnessed ? 0 : ages[(*each->first)->run];
+
+		for (struct process **at = each->first; at < each->end; at++)
+			if (!process_is_alive(*at))
+				(*at)->now_ns = MAX(each->now_ns,
+						    each->opened_ns + age);
+	}
+	free(views.at);
+	free(ages);
+	free(sorted);
+}

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "commands.h"
+#include "report/format.h"
+
+#define LONGEST_DURATION_S 1e9
+
+enum {
+	OPTION_RUN = 0x1000
+};
+
+static error_t parse_target(int key, char *arg, struct argp_state *state)
+{
+	struct targets *targets = state->input;
+
+	switch (key) {
+	case OPTION_RUN:
+		targets->run = arg;
+		return 0;
+	case ARGP_KEY_ARGS:
+		targets->names = state->argv + state->next;
+		targets->count = (size_t) (state->argc - state->next);
+		return 0;
+	default:
+		return ARGP_ERR_UNKNOWN;
+	}
+}
+
+static const struct argp target_argp = {
+	.options =
+		(const struct argp_option[]){
+			{ "run", OPTION_RUN, "RUN", 0,
+			  "Of several runs in a directory, take this number "
+			  "or id, or 'all' (default: the newest)",
+			  0 },
+			{ 0 },
+		},
+	.parser = parse_target,
+	.args_doc = "[TARGET...]",
+	.doc = "\vA TARGET is a directory of records, a record, a core file, "
+	       "or a pid, which stands for its descendants too.",
+};
+
+const struct argp_child target_options[] = { { .argp = &target_argp }, { 0 } };
+
+uint64_t option_duration(const struct argp_state *state, const char *option,
+			 const char *text)
+{
+	char *unit;
+	double seconds = strtod(text, &unit);
+
+	if (is_word(unit, "ms"))
+		seconds /= 1000;
+	else if (!is_word(unit, "s") && !is_word(unit, ""))
+		seconds = 0;
+	if (seconds >= 1e-3 && seconds <= LONGEST_DURATION_S)
+		return (uint64_t) (seconds * NS_PER_S);
+	argp_error(state, "%s takes a time in seconds, from 0.001, not '%s'",
+		   option, format_text(text).text);
+	return 0;
+}
+
+unsigned int option_choice(const struct argp_state *state, const char *option,
+			   const char *text, const char *const *names,
+			   size_t count)
+{
+	char *list = NULL;
+
+	for (unsigned int i = 0; i < count; i++)
+		if (is_word(text, names[i]))
+			return i;
+	for (size_t i = 0; i < count; i++)
+		append_text(&list, "%s%s", i ? ", " : "", names[i]);
+	argp_error(state, "%s takes one of %s, not '%s'", option, list,
+		   format_text(text).text);
+	free(list);
+	return 0;
+}

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Errors and memory. The tool, unlike the plug-in, may exit when it has none.
+ */
+#ifndef FI_PROF_UTIL_H
+#define FI_PROF_UTIL_H
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common.h"
+
+#define EXIT_FINDING 1
+#define EXIT_TROUBLE 2
+
+/* One line on standard error. The arguments may be untrusted. */
+printf_like(1, 2) void complain(const char *format, ...);
+
+/* Returns its argument, or exits if that is NULL. */
+void *must(void *allocated) __attribute__((__returns_nonnull__));
+
+/* Zeroed, and never NULL. */
+void *xcalloc(size_t count, size_t size) __attribute__((__returns_nonnull__));
+printf_like(1, 2) char *xprintf(const char *format, ...);
+printf_like(1, 0) char *xvprintf(const char *format, va_list args);
+
+/* Adds to a string from xprintf(), or starts one from NULL. */
+printf_like(2, 3) void append_text(char **text, const char *format, ...);
+
+/* A decimal number up to limit, with nothing but spaces around it. */
+bool parse_number(const char *text, uint64_t limit, uint64_t *number);
+
+/* Whether text is the word, in any letter case and with any spaces around. */
+bool is_word(const char *text, const char *word);
+
+/* Starts zeroed, grows by ARRAY_PUSH(), and is freed by free(array.at). */
+#define ARRAY(type)           \
+	struct {              \
+		type *at;     \
+		size_t count; \
+	}
+
+void *array_grow(void *items, size_t count, size_t size)
+	__attribute__((__returns_nonnull__));
+
+/* Appends its other arguments, an expression that may not use the array. */
+#define ARRAY_PUSH(array, ...)                                               \
+	((array).at =                                                        \
+		 array_grow((array).at, (array).count, sizeof(*(array).at)), \
+	 (array).at[(array).count] = (__VA_ARGS__), (void) (array).count++)
+
+#define ARRAY_SORT(array, compare)                               \
+	((array).count > 1 ? qsort((array).at, (array).count,    \
+				   sizeof(*(array).at), compare) \
+			   : (void) 0)
+
+#define COMPARE(one, other) (((one) > (other)) - ((one) < (other)))
+
+/* The plural ending for a count. */
+static inline const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+#endif
