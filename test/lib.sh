@@ -15,7 +15,7 @@ if [ -z "${SCRATCH-}" ]; then
 	as_root=()
 	[ "$(id -u)" -eq 0 ] || as_root=(--map-root-user)
 	# The pid namespace ends whatever the test leaves running.
-	timeout -s KILL "${TIME_LIMIT:-300}" unshare "${as_root[@]}" \
+	timeout --foreground -s KILL "${TIME_LIMIT:-300}" unshare "${as_root[@]}" \
 		--net --mount-proc --pid --kill-child \
 		bash -c '"$@"; exit' init bash "$0" "$@"
 	exit
@@ -47,6 +47,10 @@ expect() {
 need_libfabric2() {
 	[ -e "${LIBFABRIC2-}/lib/libfabric.so.1" ] ||
 		skip "LIBFABRIC2 names no prefix with libfabric 2.x and MPICH"
+}
+
+use_mock() {
+	FI_PROVIDER_PATH+=:$BUILD/test/mock/.libs
 }
 
 # on_libfabric2 COMMAND...

@@ -1,0 +1,234 @@
+# SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
+"""The benchmark's cases. A figure is a median over runs, then their range."""
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from functools import cache, partial
+
+from workers import (CPUS, Loop, Mpi, environment, instructions, interleave,
+                     loads, messages_counted)
+
+LEVELS = ("counts", "full")
+MODELS = {"FI_THREAD_DOMAIN": (), "FI_THREAD_SAFE": ("--thread-safe",)}
+CEILINGS = {("counts", "FI_THREAD_DOMAIN"): 0.8,
+            ("counts", "FI_THREAD_SAFE"): 1.0,
+            ("full", "FI_THREAD_DOMAIN"): 1.6,
+            ("full", "FI_THREAD_SAFE"): 2.0}
+MANY = 100_000
+ADDRESS_BYTES = 16
+
+
+def spread(values, digits=2):
+    return (f"{statistics.median(values):.{digits}f} "
+            f"({min(values):.{digits}f} to {max(values):.{digits}f})")
+
+
+def verdict(values, ceiling):
+    if ceiling is None:
+        return ""
+    met = statistics.median(values) <= ceiling
+    return f"{ceiling}: {'met' if met else 'MISSED'}"
+
+
+def table(title, heads, rows):
+    cells = [heads, *[[str(cell) for cell in row] for row in rows]]
+    widths = [max(map(len, column)) for column in zip(*cells)]
+    print(f"\n{title}")
+    for row in cells:
+        print(" ", "  ".join(map(str.ljust, row, widths)).rstrip(), flush=True)
+
+
+def loops(variants, *options):
+    return {variant: partial(Loop, variant, *options) for variant in variants}
+
+
+def added(runs, name, base="none"):
+    return [run[name] - run[base] for run in runs]
+
+
+def ratios(runs, name, base="none"):
+    return [run[name] / run[base] for run in runs]
+
+
+@cache
+def instructions_of(variant, *options):
+    return instructions(variant, *options)
+
+
+def added_instructions(variant, *options):
+    return (instructions_of(variant, *options) -
+            instructions_of("none", *options))
+
+
+def case_own():
+    hooks = ["noop", "perf", "monitor", *LEVELS]
+    if not loads("perf"):
+        print("\nperf is left out: it does not load on this machine.")
+        hooks.remove("perf")
+    rows = []
+    for model, options in MODELS.items():
+        runs = interleave(loops(("none", *hooks), *options), 16_000, 40, 7)
+        for hook in hooks:
+            ratio = [ours / monitor for ours, monitor in
+                     zip(added(runs, hook), added(runs, "monitor"))]
+            rows.append([model, hook, spread(added(runs, hook), 1),
+                         spread(ratio),
+                         verdict(ratio, CEILINGS.get((hook, model)))])
+    table("Time added to a message, over the mock provider",
+          ["threading", "hook", "ns", "ratio to monitor", "ceiling"], rows)
+
+
+def case_instructions():
+    table("Instructions added to a message, and to an empty poll",
+          ["hook", *MODELS, "empty poll"],
+          [[hook, *(f"{added_instructions(hook, *options):.1f}" for options in
+                    (*MODELS.values(), ("--empty-polls",)))]
+           for hook in ("noop", "monitor", *LEVELS)])
+
+
+def case_poll():
+    rows = []
+    for model, options in MODELS.items():
+        runs = interleave(loops(("none", "monitor", *LEVELS), "--empty-polls",
+                                *options), 160_000, 30, 5)
+        rows += [[model, hook, spread(added(runs, hook)),
+                  verdict(added(runs, hook), 3 if hook in LEVELS else None)]
+                 for hook in ("monitor", *LEVELS)]
+    table("Time added to an empty CQ poll",
+          ["threading", "hook", "ns", "ceiling"], rows)
+
+
+def added_memory(*options):
+    return Loop("full", *options).finish() - Loop("none", *options).finish()
+
+
+def case_growth():
+    rows = []
+    for what, few, besides in (("pending", 1, 0), ("peers", 2, ADDRESS_BYTES)):
+        small, large = f"--{what}={few}", f"--{what}={MANY}"
+        runs = interleave({(variant, size): partial(Loop, variant, size)
+                           for variant in ("none", "full")
+                           for size in (small, large)}, MANY, 10, 5)
+        time_ratio = [many / one for many, one in zip(
+            added(runs, ("full", large), ("none", large)),
+            added(runs, ("full", small), ("none", small)))]
+        work = (added_instructions("full", large) /
+                added_instructions("full", small))
+        memory = (added_memory(large) - added_memory(small)) / MANY - besides
+        rows.append([f"{what}: {few} to {MANY:,}", spread(time_ratio),
+                     f"{work:.2f}", verdict([work], 1.5),
+                     f"{memory:.0f}", verdict([memory], 128)])
+    table("Growth of the added cost at level full",
+          ["", "time ratio", "instruction ratio", "ceiling", "bytes each",
+           "ceiling"], rows)
+
+
+def case_threads():
+    shapes = {"1 thread": (),
+              "2 threads, an endpoint each": ("--two-threads",),
+              "2 threads, one endpoint": ("--two-threads", "--one-endpoint")}
+    runs = interleave(
+        {(variant, shape): partial(Loop, variant, "--thread-safe", *options)
+         for variant in ("none", *LEVELS) for shape, options in shapes.items()},
+        48_000, 10, 5)
+    table("Time added to each thread's message, under FI_THREAD_SAFE",
+          ["", "ns with no hook", *LEVELS],
+          [[shape, spread([run["none", shape] for run in runs], 1),
+            *(spread(added(runs, (level, shape), ("none", shape)), 1)
+              for level in LEVELS)] for shape in shapes])
+
+
+def read_often(pid, stop):
+    while not stop.is_set():
+        started = time.monotonic()
+        subprocess.run(["taskset", "-c", str(CPUS[0]), "fi_prof", "report",
+                        str(pid)], stdout=subprocess.DEVNULL, check=True)
+        stop.wait(started + 0.1 - time.monotonic())
+
+
+def case_reader():
+    worker = Loop("full")
+    count = int(2e8 / worker.slice(160_000)) // 16 * 16
+    slowdown = []
+    for _ in range(15):
+        alone = worker.slice(count)
+        stop = threading.Event()
+        reader = threading.Thread(target=read_often,
+                                  args=(worker.process.pid, stop))
+        reader.start()
+        slowdown.append(worker.slice(count) / alone)
+        stop.set()
+        reader.join()
+    worker.finish()
+    table("A process that fi_prof reads ten times a second",
+          ["time ratio", "ceiling"],
+          [[spread(slowdown, 3), verdict(slowdown, 1.01)]])
+
+
+def case_mpi():
+    rows = []
+    variants = ("counts", "full", "track")
+    for provider, arguments, count, ceiling in (
+            ("shm", ["pingpong"], 2048, 1.05),
+            ("shm", ["pingpong", "10000"], 64, 1.05),
+            ("shm", ["rate"], 4096, None),
+            ("tcp", ["pingpong"], 256, None),
+            ("tcp", ["rate"], 512, None)):
+        runs = interleave({variant: partial(Mpi, variant, provider, *arguments)
+                           for variant in ("none", *variants)}, count, 30, 5)
+        rows.append([provider, ", waiting: ".join(arguments),
+                     f"{statistics.median(run['none'] for run in runs):.0f}",
+                     *(spread(ratios(runs, variant)) for variant in variants),
+                     verdict(ratios(runs, "full"), ceiling)])
+    table("MPICH, 8-byte messages: time as a ratio to no hook",
+          ["provider", "pattern", "ns with no hook", *variants,
+           "ceiling for full"], rows)
+
+
+def run_hpcc(variant):
+    with tempfile.TemporaryDirectory(dir=os.getcwd()) as directory:
+        shutil.copy(f"{os.path.dirname(__file__)}/hpccinf.txt", directory)
+        records = f"{directory}/records"
+        started = time.monotonic()
+        subprocess.run(["mpirun.openmpi", "-n", "2", "--oversubscribe",
+                        "--mca", "pml", "cm", "--mca", "mtl", "ofi", "--mca",
+                        "mtl_ofi_provider_include", "tcp;ofi_rxm", "hpcc"],
+                       cwd=directory, env=environment(variant, records),
+                       check=True)
+        seconds = time.monotonic() - started
+        with open(f"{directory}/hpccoutf.txt") as output:
+            if "Success=1" not in output.read():
+                raise SystemExit(f"hpcc failed ({variant})")
+        if variant != "none":
+            # It cancels some receives, and has no fixed number of messages.
+            sends, receives = messages_counted(records)
+            if not 0 < sends <= receives:
+                raise SystemExit(f"hpcc: {sends} sends, {receives} receives")
+    return seconds
+
+
+def case_hpcc():
+    variants = ("full", "track")
+    runs = [{variant: run_hpcc(variant) for variant in ("none", *variants)}
+            for _ in range(3)]
+    table("HPC Challenge, Open MPI on tcp;ofi_rxm: time as a ratio to no hook",
+          ["s with no hook", *variants],
+          [[spread([run["none"] for run in runs]),
+            *(spread(ratios(runs, variant)) for variant in variants)]])
+
+
+CASES = {name.removeprefix("case_"): case for name, case in globals().items()
+         if name.startswith("case_")}
+
+if __name__ == "__main__":
+    chosen = sys.argv[1:] or list(CASES)
+    if not set(chosen) <= set(CASES):
+        sys.exit(f"The cases are: {' '.join(CASES)}")
+    print("Each figure is the median of several runs, then their range.")
+    for name in chosen:
+        CASES[name]()
