@@ -9,6 +9,7 @@
 #ifndef RECORD_LAYOUT_H
 #define RECORD_LAYOUT_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #define REC_MAGIC UINT64_C(0x0a0d464f52504946) /* "FIPROF\r\n" */
@@ -266,6 +267,7 @@ enum rec_op_flag {
 	REC_OP_CLAIM = 1 << 2, /* it claims a message, or takes a claimed one */
 	REC_OP_DISCARD = 1 << 3,
 	REC_OP_TIMED = 1 << 4,
+	REC_OP_POSTING = 1 << 5, /* the call has not returned; not yet counted */
 };
 
 /* How much history a reader can count on, per CQ. */

@@ -159,11 +159,12 @@ static bool read_peer(struct parser *parser, const struct rec_block *block,
 		      const void *entry)
 {
 	struct snap_object *endpoint = object_of(parser, block->owner);
-	const struct rec_peer *peer = entry;
+	struct rec_peer peer = { 0 };
 
-	if (!endpoint || block->key >= REC_TABLES || !peer->messages)
+	memcpy(&peer, entry, MIN(block->entry_size, sizeof(peer)));
+	if (!endpoint || block->key >= REC_TABLES || !peer.messages)
 		return true;
-	return APPEND(parser, endpoint->peers[block->key], peer);
+	return APPEND(parser, endpoint->peers[block->key], &peer);
 }
 
 /* Points into the image until keep_addresses() runs. */
@@ -217,7 +218,7 @@ static bool read_series(struct parser *parser, const struct rec_block *block)
 static const struct block_reader block_readers[] = {
 	[REC_OBJECT] = { sizeof(struct rec_object), read_object },
 	[REC_OPS] = { sizeof(struct rec_op), read_op },
-	[REC_PEERS] = { sizeof(struct rec_peer), read_peer },
+	[REC_PEERS] = { REC_PEER_MIN_SIZE, read_peer },
 	[REC_ADDRESSES] = { sizeof(struct rec_address), read_address },
 	[REC_MESSAGES] = { sizeof(struct rec_message), read_message },
 };
@@ -302,7 +303,6 @@ static int by_sight(const void *one, const void *other)
 		     ((const struct rec_message *) other)->serial);
 }
 
-/* A free entry still reads as history, but with gaps: keep the recent ones. */
 static void trim_history(struct snap_ops *history)
 {
 	struct rec_op *kept;

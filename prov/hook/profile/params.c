@@ -1,0 +1,190 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "guest.h"
+#include "params.h"
+
+#define DEFAULT_STALL_SECONDS 3
+#define MAX_STALL_SECONDS 1000000
+#define DEFAULT_ENTRIES 1048576
+/* With their overhead, this many of both kinds nearly fill a record. */
+#define MAX_ENTRIES 3000000
+
+struct params params;
+
+static const struct {
+	const char *name;
+	const char *help;
+} definitions[] = {
+	{ "level", "What to record: full, or counts for calls, bytes and "
+		   "sizes only (default: full)" },
+	{ "dir", "Keep each process's record as a file in this directory "
+		 "(default: in memory only)" },
+	{ "report", "Where the report goes at close: stderr, off, or a path in "
+		    "which %h is the host, %p the pid and %r the rank "
+		    "(default: stderr, or off with a directory)" },
+	{ "unexpected", "How to see unexpected messages: sample only peeks, "
+			"track claims them and is exact, off adds no call "
+			"(default: sample)" },
+	{ "try", "PROVIDER:peek or PROVIDER:claim lets the hook use that "
+		 "method on a provider where it is untried" },
+	{ "stall", "Seconds without a completion that raise the stall event "
+		   "(default: 3)" },
+	{ "max_pending", "Most pending operations held in detail per CQ "
+			 "(default: 1048576)" },
+	{ "max_held", "Most unexpected messages claimed per endpoint "
+		      "(default: 1048576)" },
+	{ "run", "A name shared by the records of one job; fi_prof run sets "
+		 "it" },
+};
+
+void params_define(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(definitions); i++)
+		fi_param_define(&profile_provider, definitions[i].name,
+				FI_PARAM_STRING, "%s", definitions[i].help);
+}
+
+static void reject(const char *name, const char *value, const char *wanted)
+{
+	char upper[16] = "";
+
+	for (size_t i = 0; name[i] && i + 1 < sizeof(upper); i++)
+		upper[i] = (char) toupper((unsigned char) name[i]);
+	guest_warn("ignoring FI_PROFILE_%s='%.80s': it must be %s", upper,
+		   value, wanted);
+}
+
+/* Copies a value without the spaces around it. False if there is none. */
+static bool read_string(const char *name, char *text, size_t size)
+{
+	char *value = NULL;
+	size_t length;
+
+	text[0] = '\0';
+	if (fi_param_get_str(&profile_provider, name, &value) || !value)
+		return false;
+	while (isspace((unsigned char) *value))
+		value++;
+	length = strlen(value);
+	while (length && isspace((unsigned char) value[length - 1]))
+		length--;
+	if (length >= size) {
+		reject(name, value, "shorter");
+		return false;
+	}
+	memcpy(text, value, length);
+	text[length] = '\0';
+	return length != 0;
+}
+
+static unsigned int read_choice(const char *name, const char *const *choices,
+				unsigned int count, unsigned int fallback,
+				const char *wanted)
+{
+	char text[PATH_MAX];
+
+	if (!read_string(name, text, sizeof(text)))
+		return fallback;
+	for (unsigned int i = 0; i < count; i++)
+		if (!strcasecmp(text, choices[i]))
+			return i;
+	reject(name, text, wanted);
+	return fallback;
+}
+
+static uint32_t read_entries(const char *name)
+{
+	char text[PATH_MAX], *end;
+	long value;
+
+	if (!read_string(name, text, sizeof(text)))
+		return DEFAULT_ENTRIES;
+	value = strtol(text, &end, 10);
+	if (!*end && value >= 0 && value <= MAX_ENTRIES)
+		return (uint32_t) value;
+	reject(name, text, "a whole number up to 3000000");
+	return DEFAULT_ENTRIES;
+}
+
+/* Not strtod, which follows the application's locale. */
+static uint64_t read_stall(void)
+{
+	char text[PATH_MAX], *end;
+	uint64_t seconds, ns;
+
+	if (!read_string("stall", text, sizeof(text)))
+		return DEFAULT_STALL_SECONDS * NS_PER_S;
+	seconds = strtoull(text, &end, 10);
+	ns = seconds * NS_PER_S;
+	if (*end == '.')
+		for (uint64_t place = NS_PER_S / 10;
+		     isdigit((unsigned char) *++end); place /= 10)
+			ns += (uint64_t) (*end - '0') * place;
+	if (!*end && ns && seconds <= MAX_STALL_SECONDS)
+		return ns;
+	reject("stall", text, "a positive number of seconds, up to 1000000");
+	return DEFAULT_STALL_SECONDS * NS_PER_S;
+}
+
+static enum report_to read_report(void)
+{
+	char *path = params.report_path;
+
+	if (!read_string("report", path, sizeof(params.report_path)))
+		return REPORT_DEFAULT;
+	if (!strcasecmp(path, "off"))
+		return REPORT_OFF;
+	return strcasecmp(path, "stderr") ? REPORT_FILE : REPORT_STDERR;
+}
+
+static enum rec_method read_try(void)
+{
+	char *text = params.try_provider, *colon;
+
+	if (!read_string("try", text, sizeof(params.try_provider)))
+		return REC_METHOD_UNDECIDED;
+	colon = strrchr(text, ':');
+	for (enum rec_method method = REC_METHOD_PEEK;
+	     colon && colon != text && method <= REC_METHOD_CLAIM; method++) {
+		if (strcasecmp(colon + 1 + strspn(colon + 1, " "),
+			       method_names[method]) != 0)
+			continue;
+		while (colon > text && colon[-1] == ' ')
+			colon--;
+		*colon = '\0';
+		return method;
+	}
+	reject("try", text, "PROVIDER:peek or PROVIDER:claim");
+	return REC_METHOD_UNDECIDED;
+}
+
+void params_read(void)
+{
+	KEEP_ERRNO;
+	bool full;
+
+	params.level = read_choice("level", level_names,
+				   ARRAY_SIZE(level_names), REC_LEVEL_FULL,
+				   "full or counts");
+	full = params.level == REC_LEVEL_FULL;
+	params.mode = read_choice("unexpected", mode_names,
+				  ARRAY_SIZE(mode_names),
+				  full ? REC_MODE_SAMPLE : REC_MODE_OFF,
+				  "sample, track or off");
+	if (!full && params.mode != REC_MODE_OFF) {
+		reject("unexpected", mode_names[params.mode],
+		       "off while FI_PROFILE_LEVEL is counts");
+		params.mode = REC_MODE_OFF;
+	}
+	read_string("dir", params.dir, sizeof(params.dir));
+	read_string("run", params.run, sizeof(params.run));
+	params.report_to = read_report();
+	params.try_method = read_try();
+	params.stall_ns = read_stall();
+	params.max_pending = read_entries("max_pending");
+	params.max_held = read_entries("max_held");
+}

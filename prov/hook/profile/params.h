@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The FI_PROFILE_* variables. */
+#ifndef PROFILE_PARAMS_H
+#define PROFILE_PARAMS_H
+
+#include <rdma/providers/fi_prov.h>
+
+#include "record/catalog.h"
+
+enum report_to {
+	REPORT_DEFAULT,
+	REPORT_OFF,
+	REPORT_STDERR,
+	REPORT_FILE,
+};
+
+/* Strings are empty if unset. */
+struct params {
+	enum rec_level level;
+	enum rec_mode mode;
+	enum report_to report_to;
+	char report_path[PATH_MAX];
+	char dir[PATH_MAX];
+	char run[sizeof(((struct rec_header *) 0)->run)];
+	char try_provider[64];
+	enum rec_method try_method;
+	uint64_t stall_ns;
+	uint32_t max_pending;
+	uint32_t max_held;
+};
+
+extern struct params params;
+extern struct fi_provider profile_provider;
+
+void params_define(void);
+
+/* Warns of each bad value, and takes its default. */
+void params_read(void);
+
+#endif

@@ -1,0 +1,232 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "api/events.h"
+#include "identity.h"
+#include "intercept/hooked.h"
+#include "params.h"
+#include "record/summary.h"
+#include "report/report.h"
+#include "session.h"
+#include "storage.h"
+#include "track/process.h"
+#include "track/view.h"
+
+static pthread_once_t setup_once = PTHREAD_ONCE_INIT;
+
+static struct session {
+	pthread_mutex_t lock;
+	bool started;
+	enum storage storage;
+	unsigned int fabrics;
+	bool reported;
+	uint64_t reported_calls;
+} session = { .lock = PTHREAD_MUTEX_INITIALIZER };
+
+/*
+ * Touches static data only: with RDMA, heap pages may be missing in a child.
+ * What it inherits passes calls through, and a new fabric starts a new record.
+ */
+static void leave_parent(void)
+{
+	if (session.storage != STORAGE_NONE)
+		record_disown(&record);
+	session = (struct session){ .lock = PTHREAD_MUTEX_INITIALIZER };
+	fork_epoch++;
+	this_thread.token = 0;
+	registry_forget();
+	hooked_forget();
+	events_forget();
+}
+
+static void set_up(void)
+{
+	params_read();
+	pthread_atfork(NULL, NULL, leave_parent);
+}
+
+static void start(void)
+{
+	struct rec_header *header;
+
+	session.started = true;
+	session.storage = storage_create(&record);
+	if (session.storage == STORAGE_NONE)
+		return;
+	header = record.header;
+	header->level = params.level;
+	header->mode = params.mode;
+	header->libfabric_version = fi_version();
+	/* Later stamps are coarse, and must not seem to come before it. */
+	header->opened_ns = clock_ns(CLOCK_MONOTONIC_COARSE);
+	header->opened_realtime_ns = clock_ns(CLOCK_REALTIME_COARSE);
+	SET_TEXT(header->run, params.run);
+	identify_process(header);
+	registry_start();
+	record_publish(&record);
+	if (registry.process)
+		process_sample_memory();
+	else
+		guest_warn("out of memory: not profiling");
+}
+
+bool session_start(void)
+{
+	KEEP_ERRNO;
+	bool usable;
+
+	pthread_once(&setup_once, set_up);
+	pthread_mutex_lock(&session.lock);
+	if (!session.started)
+		start();
+	usable = registry.process != NULL;
+	pthread_mutex_unlock(&session.lock);
+	return usable;
+}
+
+static enum report_to destination(void)
+{
+	if (params.report_to != REPORT_DEFAULT)
+		return params.report_to;
+	return session.storage == STORAGE_FILE ? REPORT_OFF : REPORT_STDERR;
+}
+
+static struct snapshot *take_snapshot(struct snap_error *error)
+{
+	struct snapshot *snapshot;
+	struct pause pause;
+
+	registry_lock();
+	view_pause(&pause, registry.process);
+	/* Address books grow under a lock of their own. */
+	pthread_mutex_lock(&record.lock);
+	snapshot = snapshot_parse(record.header, record.header->size, error);
+	pthread_mutex_unlock(&record.lock);
+	view_resume(&pause);
+	registry_unlock();
+	return snapshot;
+}
+
+static uint64_t calls_made(const struct totals *totals)
+{
+	uint64_t calls = totals_call_sum(totals, REC_CALL_EAGAIN) +
+			 totals_call_sum(totals, REC_CALL_ERRORS);
+
+	for (enum call_id call = 0; call < CALLS; call++)
+		calls += totals_count(totals, call);
+	return calls;
+}
+
+static void print(const struct snapshot *snapshot)
+{
+	size_t length;
+	char *text = report_text(snapshot, &length);
+
+	if (!text) {
+		guest_warn("no report: %s", strerror(ENOMEM));
+		return;
+	}
+	if (destination() == REPORT_STDERR ||
+	    !storage_save_report(&snapshot->header, text, length))
+		guest_write(STDERR_FILENO, text, length);
+	free(text);
+}
+
+/*
+ * Libraries open and close fabrics just to inspect them, so a close prints
+ * only if there is news. If there never is, the report comes at exit.
+ */
+static void report(bool last_chance)
+{
+	struct snapshot *snapshot;
+	struct snap_error error;
+	uint64_t calls;
+
+	if (destination() == REPORT_OFF)
+		return;
+	snapshot = take_snapshot(&error);
+	if (!snapshot) {
+		guest_warn("no report: %s", error.text);
+		session.reported = true;
+		return;
+	}
+	calls = calls_made(&snapshot->totals);
+	if (last_chance || calls != session.reported_calls) {
+		print(snapshot);
+		session.reported = true;
+		session.reported_calls = calls;
+	}
+	snapshot_free(snapshot);
+}
+
+/* Reads the record as fi_prof would, from outside. */
+static void report_unlocked(void)
+{
+	struct snapshot *snapshot;
+	struct snap_error error;
+
+	if (destination() == REPORT_OFF)
+		return;
+	snapshot = snapshot_read(record.fd, &error);
+	if (snapshot)
+		print(snapshot);
+	snapshot_free(snapshot);
+}
+
+static void set_state(enum rec_state state)
+{
+	record.header->ended_ns =
+		state == REC_RUNNING ? 0 : clock_ns(CLOCK_MONOTONIC);
+	RECORD_PUBLISH(record.header->state, state);
+}
+
+struct object *session_open_fabric(const struct fid *fid)
+{
+	struct object *fabric;
+
+	pthread_mutex_lock(&session.lock);
+	fabric = object_open(REC_FABRIC, registry.process, fid);
+	if (fabric && !session.fabrics++)
+		set_state(REC_RUNNING);
+	pthread_mutex_unlock(&session.lock);
+	return fabric;
+}
+
+void session_close_fabric(struct object *fabric)
+{
+	KEEP_ERRNO;
+
+	pthread_mutex_lock(&session.lock);
+	object_close(fabric);
+	if (!--session.fabrics) {
+		process_sample_memory();
+		set_state(REC_CLOSED);
+		report(false);
+	}
+	pthread_mutex_unlock(&session.lock);
+}
+
+/* Runs after the application's atexit handlers, which may close fabrics. */
+__attribute__((destructor)) static void finish(void)
+{
+	KEEP_ERRNO;
+
+	if (!registry.process)
+		return;
+	/* exit() in a signal handler or a callback: locks may be held. */
+	if (this_thread.inside) {
+		set_state(REC_EXITED);
+		report_unlocked();
+		return;
+	}
+	pthread_mutex_lock(&session.lock);
+	if (record.header->state == REC_RUNNING) {
+		process_sample_memory();
+		set_state(REC_EXITED);
+	}
+	if (session.fabrics || !session.reported)
+		report(true);
+	pthread_mutex_unlock(&session.lock);
+}

@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "guest.h"
+#include "params.h"
+#include "storage.h"
+
+static int make_directories(const char *dir)
+{
+	char path[PATH_MAX];
+
+	if (!mkdir(dir, 0777) || errno == EEXIST)
+		return 0;
+	SET_TEXT(path, dir);
+	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		mkdir(path, 0777);
+		*slash = '/';
+	}
+	return !mkdir(path, 0777) || errno == EEXIST ? 0 : -errno;
+}
+
+/* The application may be about to open what it takes for stdin or stdout. */
+static int above_stdio(int fd)
+{
+	int moved;
+
+	if (fd < 0 || fd > STDERR_FILENO)
+		return fd;
+	moved = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	close(fd);
+	return moved;
+}
+
+static int create_in(struct record *record, int fd)
+{
+	int ret;
+
+	fd = above_stdio(fd);
+	if (fd < 0)
+		return -errno;
+	ret = record_create(record, fd);
+	if (ret)
+		close(fd);
+	return ret;
+}
+
+/* mkostemps opens with O_EXCL and mode 0600, and so follows no link. */
+static int create_file(struct record *record)
+{
+	char host[HOST_NAME_MAX + 1] = "", path[PATH_MAX];
+	int fd, ret = make_directories(params.dir);
+
+	if (ret)
+		return ret;
+	gethostname(host, sizeof(host) - 1);
+	for (char *slash = host; (slash = strchr(slash, '/'));)
+		*slash = '_';
+	if (snprintf(path, sizeof(path), "%s/%s.%d.XXXXXX" REC_FILE_SUFFIX,
+		     params.dir, host, getpid()) >= (int) sizeof(path))
+		return -ENAMETOOLONG;
+	fd = mkostemps(path, sizeof(REC_FILE_SUFFIX) - 1, O_CLOEXEC);
+	if (fd < 0)
+		return -errno;
+	ret = create_in(record, fd);
+	if (ret)
+		unlink(path);
+	return ret;
+}
+
+static void warn_full(int error)
+{
+	guest_warn("the record cannot grow (%s): detail is dropped from here "
+		   "on",
+		   strerror(error));
+}
+
+static enum storage create(struct record *record)
+{
+	bool warned = false;
+	int ret;
+
+	if (params.dir[0]) {
+		ret = create_file(record);
+		if (!ret)
+			return STORAGE_FILE;
+		guest_warn("cannot keep a record in %.256s (%s): keeping it in "
+			   "memory",
+			   params.dir, strerror(-ret));
+		warned = true;
+	}
+	ret = create_in(record, memfd_create(REC_MEMFD_NAME, MFD_CLOEXEC));
+	if (!ret)
+		return STORAGE_MEMORY;
+	if (!record_create(record, -1)) {
+		if (!warned)
+			guest_warn("cannot share the record (%s): fi_prof will "
+				   "not see this process",
+				   strerror(-ret));
+		return STORAGE_MEMORY;
+	}
+	guest_warn("cannot make a record (%s): not profiling", strerror(-ret));
+	return STORAGE_NONE;
+}
+
+enum storage storage_create(struct record *record)
+{
+	enum storage storage = create(record);
+
+	record->on_full = warn_full;
+	return storage;
+}
+
+/* %r is the pid where there is no rank, so that processes stay apart. */
+static void expand_path(FILE *path, const char *pattern,
+			const struct rec_header *header)
+{
+	for (; *pattern; pattern++) {
+		int code = *pattern == '%' ? pattern[1] : 0;
+
+		if (code == 'h')
+			fputs(header->host, path);
+		else if (code == 'r' && header->rank != REC_NO_RANK)
+			fprintf(path, "%" PRId32, header->rank);
+		else if (code == 'p' || code == 'r')
+			fprintf(path, "%" PRIu32, header->pid);
+		else
+			fputc(*pattern, path);
+		pattern += code && strchr("hpr%", code);
+	}
+}
+
+static int append_to(const char *path, const char *text, size_t length)
+{
+	/* Without O_NONBLOCK, a pipe with no reader would hang the close. */
+	int fd = open(path,
+		      O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | O_NONBLOCK,
+		      0666);
+	int ret;
+
+	if (fd < 0)
+		return -errno;
+	ret = guest_write(fd, text, length);
+	close(fd);
+	return ret;
+}
+
+bool storage_save_report(const struct rec_header *header, const char *text,
+			 size_t length)
+{
+	char path[PATH_MAX + 1] = "";
+	FILE *stream = fmemopen(path, sizeof(path) - 1, "w");
+	int ret = -ENOMEM;
+
+	if (stream) {
+		expand_path(stream, params.report_path, header);
+		ret = fclose(stream) ? -ENAMETOOLONG :
+				       append_to(path, text, length);
+	}
+	if (ret)
+		guest_warn("cannot write the report to %.256s (%s)",
+			   path[0] ? path : params.report_path, strerror(-ret));
+	return !ret;
+}

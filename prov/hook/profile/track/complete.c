@@ -1,0 +1,400 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <stdlib.h>
+#include <string.h>
+
+#include "params.h"
+#include "track/complete.h"
+#include "track/poll.h"
+#include "track/post.h"
+
+#define RX_FLAGS (FI_RECV | FI_MULTI_RECV)
+#define TX_FLAGS (FI_SEND | FI_READ | FI_WRITE | FI_COLLECTIVE)
+#define REMOTE_FLAGS (FI_REMOTE_READ | FI_REMOTE_WRITE)
+#define UNUSUAL_OP (REC_OP_MULTI_RECV | REC_OP_TIMED | REC_OP_POSTING)
+
+/* An entry in any format. What the format lacks is 0. */
+struct completion {
+	struct fi_cq_tagged_entry entry;
+	enum fi_cq_format format;
+	fi_addr_t source;
+	int error;
+};
+
+static const size_t entry_sizes[] = {
+	[FI_CQ_FORMAT_CONTEXT] = sizeof(struct fi_cq_entry),
+	[FI_CQ_FORMAT_MSG] = sizeof(struct fi_cq_msg_entry),
+	[FI_CQ_FORMAT_DATA] = sizeof(struct fi_cq_data_entry),
+	[FI_CQ_FORMAT_TAGGED] = sizeof(struct fi_cq_tagged_entry),
+};
+
+void cq_describe(struct object *cq, enum fi_cq_format format,
+		 bool data_unflagged)
+{
+	if (format > FI_CQ_FORMAT_TAGGED)
+		format = FI_CQ_FORMAT_UNSPEC;
+	cq->rec->cq_format = format;
+	cq->data_flags = data_unflagged ? FI_RECV : FI_REMOTE_CQ_DATA;
+	if (params.level == REC_LEVEL_FULL && format != FI_CQ_FORMAT_UNSPEC)
+		lane_open_table(&cq->lane, cq->id);
+}
+
+/* Enters a message in the ledger, and leaves what it was in the operation. */
+static always_inline void count_received(const struct object *cq,
+					 struct queue *queue, struct rec_op *op,
+					 const struct fi_cq_tagged_entry *entry,
+					 fi_addr_t source)
+{
+	bool tagged = op->call >= CALL_TRECV;
+	struct rec_peer *peer;
+
+	if (op->peer == REC_ANY_PEER && queue->has_source)
+		op->peer = source;
+	op->length = entry->len;
+	op->tag = tagged ? entry->tag : 0;
+	queue->counters[QUEUE_COMPLETED]++;
+	queue->counters[QUEUE_BYTES] += entry->len;
+	peer = peers_get(&queue->messages, op->peer);
+	if (likely(peer))
+		peer_add_message(peer, entry->len,
+				 tagged ? entry->tag : REC_UNTAGGED,
+				 entry->flags & cq->data_flags ? entry->data :
+								 0);
+	else
+		track_peer_dropped(queue);
+}
+
+static always_inline void count_transmitted(struct queue *queue,
+					    const struct rec_op *op)
+{
+	queue->counters[QUEUE_COMPLETED]++;
+	queue->counters[QUEUE_BYTES] += op->length;
+}
+
+/* Whether an entry could be this operation's, among those of one context. */
+static bool plausible(const struct rec_op *op, const struct completion *done)
+{
+	static const uint64_t family_flags[] = {
+		[FAMILY_MSG] = FI_MSG | FI_MULTI_RECV,
+		[FAMILY_TAGGED] = FI_TAGGED,
+		[FAMILY_RMA] = FI_RMA,
+		[FAMILY_ATOMIC] = FI_ATOMIC,
+		[FAMILY_COLLECTIVE] = FI_COLLECTIVE,
+	};
+	enum call_family family = call_descs[op->call].family;
+	uint64_t flags = done->entry.flags;
+
+	if (done->error == FI_ENOMSG)
+		return op->call == CALL_TPEEK;
+	/* sockets sets FI_MSG on tagged entries too. */
+	if (flags & FI_TAGGED)
+		flags &= ~(FI_MSG | FI_MULTI_RECV);
+	if (flags && !(flags & family_flags[family]))
+		return false;
+	if (side_of(op->call) == REC_TX)
+		return true;
+	if (op->peer != REC_ANY_PEER && done->source != FI_ADDR_NOTAVAIL &&
+	    container_of(op, struct op, rec)->queue->has_source &&
+	    op->peer != done->source)
+		return false;
+	return family != FAMILY_TAGGED || done->format != FI_CQ_FORMAT_TAGGED ||
+	       !((op->tag ^ done->entry.tag) & ~op->ignore);
+}
+
+/* The oldest plausible operation with the context, or else the oldest. */
+static struct op *find_on_side(const struct lane *lane, enum rec_side side,
+			       const struct completion *done)
+{
+	uint64_t context = (uintptr_t) done->entry.op_context;
+	struct op *head = *lane_bucket(lane, context, side);
+	struct op *op = head, *oldest = NULL;
+
+	while (op) {
+		if (op->rec.context == context) {
+			if (plausible(&op->rec, done))
+				return op;
+			if (!oldest)
+				oldest = op;
+		}
+		op = op->next == head ? NULL : op->next;
+	}
+	return oldest;
+}
+
+static struct op *find(const struct lane *lane, const struct completion *done)
+{
+	uint64_t flags = done->entry.flags;
+	struct op *tx = NULL, *rx = NULL;
+
+	if (!lane->buckets)
+		return NULL;
+	/* A remote access consumes a receive only under FI_RX_CQ_DATA. */
+	if (flags & REMOTE_FLAGS)
+		return done->entry.op_context ?
+			       find_on_side(lane, REC_RX, done) :
+			       NULL;
+	if ((flags & RX_FLAGS) || !(flags & TX_FLAGS))
+		rx = find_on_side(lane, REC_RX, done);
+	if (!(flags & RX_FLAGS))
+		tx = find_on_side(lane, REC_TX, done);
+	/* With nothing else to go on, sends finish sooner. */
+	return tx ? tx : rx;
+}
+
+static void receive(const struct object *cq, struct op *op,
+		    const struct completion *done)
+{
+	struct fi_cq_tagged_entry entry = done->entry;
+	struct rec_op part = op->rec;
+
+	if (done->format != FI_CQ_FORMAT_TAGGED && op->rec.call >= CALL_TRECV) {
+		entry.tag = op->rec.tag;
+		op->queue->object->counters[COUNTER_RX_TAGLESS] +=
+			op->rec.ignore != 0;
+	}
+	count_received(cq, op->queue,
+		       op->rec.flags & REC_OP_MULTI_RECV ? &part : &op->rec,
+		       &entry, done->source);
+}
+
+static void note_probe(const struct lane *lane, const struct rec_op *peek,
+		       struct rec_attempt *probe)
+{
+	if (!probe->first_ns)
+		probe->first_ns = lane->now;
+	probe->last_ns = lane->now;
+	probe->peer = peek->peer;
+	probe->tag = peek->tag;
+	probe->ignore = peek->ignore;
+	probe->call = CALL_TPEEK;
+}
+
+/* A peek leaves no history: a loop of them would push all else out. */
+static void finish_peek(const struct object *cq, struct lane *lane,
+			struct op *op, const struct completion *done)
+{
+	struct rec_attempt *probe = &op->queue->object->rec->probe;
+
+	if (done->error)
+		note_probe(lane, &op->rec, probe);
+	else
+		probe->first_ns = 0;
+	if (!done->error && (op->rec.flags & REC_OP_DISCARD))
+		receive(cq, op, done);
+	op->queue->peeks--;
+	bucket_remove(lane_bucket_of(lane, op), op);
+	lane_give(lane, op);
+}
+
+static void count_time(struct op *op)
+{
+	uint64_t taken = elapsed(op->rec.time_ns, clock_ns(CLOCK_MONOTONIC));
+	uint64_t *buckets = object_series(
+		op->queue->object, REC_SERIES_TX_TIMES + side_of(op->rec.call));
+
+	if (buckets)
+		buckets[bucket_of(taken, REC_TIME_BUCKETS)]++;
+}
+
+static bool carries_message(const struct completion *done)
+{
+	uint64_t flags = done->entry.flags;
+
+	if (done->error)
+		return done->error == FI_ETRUNC;
+	if (flags & REMOTE_FLAGS)
+		return false;
+	/* The release of a multi-receive buffer may come on its own. */
+	return !(flags & FI_MULTI_RECV) || done->entry.len ||
+	       (flags & (FI_MSG | FI_TAGGED));
+}
+
+static void finish(const struct object *cq, struct lane *lane, struct op *op,
+		   const struct completion *done)
+{
+	uint64_t *counters = op->queue->counters;
+
+	if (op->rec.flags & REC_OP_POSTING)
+		track_confirm(op);
+	if (op->rec.call == CALL_TPEEK) {
+		finish_peek(cq, lane, op, done);
+		return;
+	}
+	if (side_of(op->rec.call) == REC_TX && !done->error)
+		count_transmitted(op->queue, &op->rec);
+	else if (side_of(op->rec.call) == REC_RX && carries_message(done))
+		receive(cq, op, done);
+	if (done->error)
+		counters[done->error == FI_ECANCELED ? QUEUE_CANCELED :
+						       QUEUE_FAILED]++;
+
+	if ((op->rec.flags & REC_OP_MULTI_RECV) &&
+	    !(done->entry.flags & FI_MULTI_RECV) && done->error != FI_ECANCELED)
+		return;
+	if ((op->rec.flags & REC_OP_TIMED) && !done->error)
+		count_time(op);
+	counters[QUEUE_PENDING]--;
+	op->rec.error = done->error ? (uint8_t) error_id_of(done->error) : 0;
+	bucket_remove(lane_bucket_of(lane, op), op);
+	lane_retire(lane, op, done->error ? REC_OP_FAILED : REC_OP_DONE);
+}
+
+static struct culprit complete_in(const struct object *cq, struct lane *lane,
+				  const struct completion *done)
+{
+	struct op *op = find(lane, done);
+	struct culprit culprit = { 0 };
+
+	if (op) {
+		culprit.endpoint = op->queue->id;
+		culprit.parent = op->queue->object->parent->id;
+		finish(cq, lane, op, done);
+	}
+	return culprit;
+}
+
+static struct culprit complete(struct object *cq, const struct completion *done)
+{
+	struct culprit culprit = complete_in(cq, &cq->lane, done);
+
+	for (struct shared_link *link = cq->shared; link && !culprit.endpoint;
+	     link = link->next) {
+		struct lane *lane = link->queue->lane;
+
+		guard_enter(&lane->guard);
+		lane->now = MAX(lane->now, cq->lane.now);
+		lane->next_stamp = 0;
+		culprit = complete_in(cq, lane, done);
+		guard_leave(&lane->guard);
+	}
+	return culprit;
+}
+
+static __attribute__((noinline)) void
+complete_any(struct object *cq, const void *entry, fi_addr_t source)
+{
+	struct completion done = {
+		.format = cq->rec->cq_format,
+		.source = source,
+	};
+
+	memcpy(&done.entry, entry, entry_sizes[done.format]);
+	complete(cq, &done);
+}
+
+/* The usual case of complete_any(): a plain operation, alone in its bucket. */
+static always_inline bool complete_plain(struct object *cq,
+					 const struct fi_cq_tagged_entry *entry,
+					 const fi_addr_t *source)
+{
+	uint64_t context = (uintptr_t) entry->op_context;
+	enum rec_side side = entry->flags & FI_RECV ? REC_RX : REC_TX;
+	struct op **bucket = lane_bucket(&cq->lane, context, side);
+	struct op *op = *bucket;
+	struct queue *queue;
+
+	if (unlikely(!op || op->next != op || op->rec.context != context ||
+		     (op->rec.flags & UNUSUAL_OP) ||
+		     op->rec.call == CALL_TPEEK ||
+		     (entry->flags & (REMOTE_FLAGS | FI_MULTI_RECV))))
+		return false;
+	queue = op->queue;
+	if (side == REC_RX)
+		count_received(cq, queue, &op->rec, entry,
+			       source ? *source : FI_ADDR_NOTAVAIL);
+	else
+		count_transmitted(queue, &op->rec);
+	queue->counters[QUEUE_PENDING]--;
+	*bucket = NULL;
+	lane_retire(&cq->lane, op, REC_OP_DONE);
+	return true;
+}
+
+static void complete_all(struct object *cq, const char *entries,
+			 const fi_addr_t *sources, size_t count)
+{
+	enum fi_cq_format format = cq->rec->cq_format;
+	bool plain = format == FI_CQ_FORMAT_TAGGED && cq->lane.buckets;
+
+	for (size_t i = 0; i < count; i++, entries += entry_sizes[format])
+		if (unlikely(!plain) ||
+		    !complete_plain(cq, (const void *) entries,
+				    sources ? &sources[i] : NULL))
+			complete_any(cq, entries,
+				     sources ? sources[i] : FI_ADDR_NOTAVAIL);
+}
+
+/* The length of a transmit completion is undefined. */
+static uint64_t received_bytes(const char *entries, size_t count, size_t stride)
+{
+	uint64_t bytes = 0;
+
+	for (; count; count--, entries += stride) {
+		const struct fi_cq_msg_entry *entry = (const void *) entries;
+
+		bytes += entry->flags & FI_RECV ? entry->len : 0;
+	}
+	return bytes;
+}
+
+static void count_entries(struct object *cq, const void *entries,
+			  const fi_addr_t *sources, size_t count)
+{
+	enum fi_cq_format format = cq->rec->cq_format;
+
+	cq->counters[COUNTER_CQ_ENTRIES] += count;
+	if (format > FI_CQ_FORMAT_CONTEXT)
+		cq->counters[COUNTER_CQ_BYTES] +=
+			received_bytes(entries, count, entry_sizes[format]);
+	else
+		cq->counters[COUNTER_CQ_BARE] += count;
+	if (params.level != REC_LEVEL_FULL)
+		return;
+	cq->rec->last_entry_ns = cq->lane.now;
+	if (format != FI_CQ_FORMAT_UNSPEC)
+		complete_all(cq, entries, sources, count);
+}
+
+bool track_read(struct object *cq, const void *entries, const fi_addr_t *sources,
+		ssize_t ret)
+{
+	bool ticked;
+
+	if (!guard_enter(&cq->lane.guard))
+		return false;
+	cq->progress += ret > 0;
+	ticked = poll_note(cq);
+	if (ret > 0)
+		count_entries(cq, entries, sources, (size_t) ret);
+	else if (!ret || ret == -FI_EAGAIN)
+		cq->counters[COUNTER_CQ_EMPTY]++;
+	guard_leave(&cq->lane.guard);
+	return ticked;
+}
+
+struct culprit track_error(struct object *cq,
+			   const struct fi_cq_err_entry *error)
+{
+	struct completion done = {
+		.format = FI_CQ_FORMAT_TAGGED,
+		.source = FI_ADDR_NOTAVAIL,
+		/* Some providers give it negated. */
+		.error = error->err ? abs(error->err) : FI_EOTHER,
+	};
+	struct culprit culprit = { 0 };
+	uint64_t *errors;
+
+	memcpy(&done.entry, error, sizeof(done.entry));
+	done.entry.len += error->olen;
+	if (!guard_enter(&cq->lane.guard))
+		return culprit;
+	/* A probe that misses gets the application nowhere. */
+	cq->progress += done.error != FI_ENOMSG;
+	poll_note(cq);
+	cq->counters[COUNTER_CQ_ERRORS]++;
+	errors = object_series(cq, REC_SERIES_ERRORS);
+	if (errors)
+		errors[error_id_of(done.error)]++;
+	culprit = complete(cq, &done);
+	guard_leave(&cq->lane.guard);
+	return culprit;
+}

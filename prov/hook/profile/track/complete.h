@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The data path of a completion. */
+#ifndef TRACK_COMPLETE_H
+#define TRACK_COMPLETE_H
+
+#include <rdma/fi_eq.h>
+
+#include "track/object.h"
+
+/* FI_CQ_FORMAT_UNSPEC leaves the entries unread, and nothing pending. */
+void cq_describe(struct object *cq, enum fi_cq_format format,
+		 bool data_unflagged);
+
+/*
+ * A read of a CQ that returned ret, with the entries and, if it asked for
+ * them, their sources. Returns whether it read the clock.
+ */
+bool track_read(struct object *cq, const void *entries, const fi_addr_t *sources,
+		ssize_t ret);
+
+/* Whose operation failed; 0 where that is not known. */
+struct culprit {
+	uint32_t endpoint;
+	uint32_t parent;
+};
+
+/* Reads no more of the entry than libfabric 1.17 had. */
+struct culprit track_error(struct object *cq,
+			   const struct fi_cq_err_entry *error);
+
+#endif

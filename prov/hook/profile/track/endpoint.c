@@ -1,0 +1,348 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <stdlib.h>
+#include <string.h>
+
+#include <rdma/fi_eq.h>
+
+#include "params.h"
+#include "track/endpoint.h"
+#include "track/process.h"
+
+/* Bit 45 has this meaning from libfabric 2.0. */
+#define TAGGED_DIRECTED_RECV (UINT64_C(1) << 45)
+
+_Static_assert(COUNTER_TX_SIZE - COUNTER_TX_PENDING == QUEUE_SIZE &&
+		       COUNTER_RX_SIZE - COUNTER_RX_PENDING == QUEUE_SIZE,
+	       "both sides' counters follow enum queue_counter");
+
+void endpoint_init(struct object *endpoint)
+{
+	static const enum counter_id first[] = { COUNTER_TX_PENDING,
+						 COUNTER_RX_PENDING };
+	struct queue *tx = &endpoint->queue[REC_TX];
+	struct queue *rx = &endpoint->queue[REC_RX];
+	uint32_t id = endpoint->id;
+
+	for (int side = 0; side < REC_SIDES; side++)
+		endpoint->queue[side] = (struct queue){
+			.lane = &endpoint->lane,
+			.counters = &endpoint->counters[first[side]],
+			.rec = &endpoint->rec->queue[side],
+			.object = endpoint,
+			.id = id,
+			.detailed = params.level == REC_LEVEL_FULL,
+			.peer_mask = UINT64_MAX,
+		};
+	peers_init(&tx->messages, REC_SENT, id, sizeof(struct rec_peer),
+		   MAX_PEERS);
+	peers_init(&rx->messages, REC_RECEIVED, id, REC_PEER_MIN_SIZE,
+		   MAX_PEERS);
+	peers_init(&endpoint->written, REC_WRITTEN, id, REC_PEER_MIN_SIZE,
+		   MAX_PEERS);
+	peers_init(&endpoint->read, REC_READ, id, REC_PEER_MIN_SIZE, MAX_PEERS);
+
+	/* Receives may be posted to it before any CQ is known. */
+	if (endpoint->type == REC_SHARED_RX && rx->detailed) {
+		lane_open_table(&endpoint->lane, id);
+		rx->implied_flags = rx->followed_flags = FI_COMPLETION;
+	}
+}
+
+static void abandon_pending(struct queue *queue)
+{
+	struct lane *lane = queue->lane;
+	struct op *op, *after;
+
+	if (!queue->counters[QUEUE_PENDING] && !queue->peeks)
+		return;
+	for (op = lane_next(lane, NULL); op; op = after) {
+		after = lane_next(lane, op);
+		if (op->queue != queue)
+			continue;
+		bucket_remove(lane_bucket_of(lane, op), op);
+		lane_give(lane, op);
+	}
+	queue->counters[QUEUE_CANCELED] += queue->counters[QUEUE_PENDING];
+	queue->counters[QUEUE_PENDING] = 0;
+	queue->peeks = 0;
+}
+
+static void unbind(struct queue *queue)
+{
+	struct lane *lane = queue->lane;
+
+	guard_pause(&lane->guard);
+	abandon_pending(queue);
+	queue->counters[QUEUE_EAGAIN_RUN] = 0;
+	queue->followed_flags = 0;
+	queue->lane = &queue->object->lane;
+	guard_reopen(&lane->guard);
+	if (queue->cq)
+		object_put(queue->cq);
+	queue->cq = NULL;
+}
+
+static struct shared_link **find_link(struct object *cq,
+				      const struct queue *queue)
+{
+	struct shared_link **link = &cq->shared;
+
+	while (*link && (*link)->queue != queue)
+		link = &(*link)->next;
+	return link;
+}
+
+static void unlink_shared(struct object *shared)
+{
+	struct object *cq;
+
+	list_for_each(cq, &shared->parent->children, sibling) {
+		struct shared_link **link =
+			find_link(cq, &shared->queue[REC_RX]);
+		struct shared_link *found = *link;
+
+		if (!found)
+			continue;
+		guard_pause(&cq->lane.guard);
+		*link = found->next;
+		guard_reopen(&cq->lane.guard);
+		free(found);
+	}
+}
+
+void endpoint_close(struct object *endpoint)
+{
+	if (endpoint->type == REC_SHARED_RX)
+		unlink_shared(endpoint);
+	for (int side = 0; side < REC_SIDES; side++)
+		unbind(&endpoint->queue[side]);
+	lane_close_table(&endpoint->lane);
+	endpoint->rec->probe.first_ns = 0;
+}
+
+static void release_peers(struct object *endpoint, struct peers *peers)
+{
+	for (size_t slot = 0; slot < keyed_capacity(&peers->index); slot++) {
+		const struct rec_peer *peer = keyed_at(&peers->index, slot);
+
+		if (peer)
+			endpoint->counters[COUNTER_PEER_DROPPED] +=
+				peer->messages;
+	}
+	peers_release(peers);
+}
+
+void endpoint_release(struct object *endpoint)
+{
+	if (endpoint->watch)
+		endpoint->release_watch(endpoint->watch);
+	for (int side = 0; side < REC_SIDES; side++)
+		release_peers(endpoint, &endpoint->queue[side].messages);
+	release_peers(endpoint, &endpoint->written);
+	release_peers(endpoint, &endpoint->read);
+}
+
+static void describe(struct rec_object *rec, const struct fi_info *info)
+{
+	rec->caps = info->caps;
+	rec->addr_format = info->addr_format;
+	if (info->ep_attr) {
+		rec->ep_type = info->ep_attr->type;
+		rec->tag_format = info->ep_attr->mem_tag_format;
+	}
+}
+
+void domain_describe(struct object *domain, const struct fi_info *info,
+		     const char *provider)
+{
+	const struct fi_domain_attr *attr = info->domain_attr;
+	struct rec_object *rec = domain->rec;
+
+	describe(rec, info);
+	if (info->fabric_attr && info->fabric_attr->prov_name)
+		provider = info->fabric_attr->prov_name;
+	SET_TEXT(rec->provider, provider);
+	process_add_provider(rec->provider);
+	if (!attr)
+		return;
+	SET_TEXT(rec->name, attr->name ? attr->name : "");
+	rec->threading = attr->threading;
+	rec->cq_data_size = (uint32_t) attr->cq_data_size;
+}
+
+static void choose_peer_rules(struct object *endpoint)
+{
+	const struct rec_object *rec = endpoint->rec;
+	struct queue *rx = &endpoint->queue[REC_RX];
+	uint64_t directed = FI_DIRECTED_RECV;
+
+	if (fi_version() >= FI_VERSION(2, 0))
+		directed |= TAGGED_DIRECTED_RECV;
+	if (rec->ep_type == FI_EP_MSG && endpoint->type != REC_SHARED_RX) {
+		endpoint->queue[REC_TX].peer_mask = rx->peer_mask = 0;
+		return;
+	}
+	if (!(rec->caps & directed) || rec->ep_type == FI_EP_MSG)
+		rx->peer_fill = REC_ANY_PEER;
+	rx->has_source = rec->caps & FI_SOURCE;
+}
+
+void endpoint_describe(struct object *endpoint, const struct fi_info *info)
+{
+	const struct rec_object *parent = endpoint->parent->rec;
+	struct rec_object *rec = endpoint->rec;
+
+	memcpy(rec->provider, parent->provider, sizeof(rec->provider));
+	memcpy(rec->name, parent->name, sizeof(rec->name));
+	rec->threading = parent->threading;
+	rec->cq_data_size = parent->cq_data_size;
+	rec->caps = parent->caps;
+	rec->addr_format = parent->addr_format;
+	rec->ep_type = parent->ep_type;
+	rec->tag_format = parent->tag_format;
+	if (info) {
+		describe(rec, info);
+		endpoint_describe_tx(endpoint, info->tx_attr);
+		endpoint_describe_rx(endpoint, info->rx_attr);
+	}
+	choose_peer_rules(endpoint);
+}
+
+static void set_size(struct queue *queue, size_t size)
+{
+	registry_lock();
+	queue->counters[QUEUE_SIZE] = size;
+	registry_unlock();
+}
+
+void endpoint_describe_tx(struct object *endpoint,
+			  const struct fi_tx_attr *attr)
+{
+	if (attr)
+		set_size(&endpoint->queue[REC_TX], attr->size);
+}
+
+void endpoint_describe_rx(struct object *endpoint,
+			  const struct fi_rx_attr *attr)
+{
+	if (attr)
+		set_size(&endpoint->queue[REC_RX], attr->size);
+}
+
+static void bind_cq(struct queue *queue, struct object *cq, uint64_t flags)
+{
+	unbind(queue);
+	object_get(cq);
+	queue->cq = cq;
+	queue->lane = &cq->lane;
+	queue->rec->cq = cq->id;
+	queue->implied_flags =
+		flags & FI_SELECTIVE_COMPLETION ? 0 : FI_COMPLETION;
+	if (queue->detailed && cq->rec->cq_format != FI_CQ_FORMAT_UNSPEC)
+		queue->followed_flags = FI_COMPLETION;
+}
+
+static void link_shared(struct object *cq, struct queue *queue)
+{
+	struct shared_link *link;
+
+	if (*find_link(cq, queue))
+		return;
+	link = guest_alloc(sizeof(*link));
+	if (!link) {
+		queue->followed_flags = 0;
+		return;
+	}
+	*link = (struct shared_link){ cq->shared, queue };
+	guard_pause(&cq->lane.guard);
+	cq->shared = link;
+	guard_reopen(&cq->lane.guard);
+}
+
+static void bind_av(struct object *endpoint, struct object *av)
+{
+	if (endpoint->av)
+		return;
+	object_get(av);
+	endpoint->av = av;
+	endpoint->rec->av = av->id;
+	/* The source is then the application's own name for the peer. */
+	if (av->rec->caps & FI_AV_USER_ID)
+		endpoint->queue[REC_RX].has_source = false;
+}
+
+void endpoint_bind(struct object *endpoint, struct object *target,
+		   uint64_t flags)
+{
+	static const uint64_t side_flags[] = { FI_SEND | FI_READ | FI_WRITE,
+					       FI_RECV };
+
+	registry_lock();
+	if (target->type == REC_AV)
+		bind_av(endpoint, target);
+	if (target->type == REC_SHARED_RX)
+		endpoint->rec->shared_rx = target->id;
+	for (int side = 0; side < REC_SIDES; side++) {
+		struct queue *queue = &endpoint->queue[side];
+
+		if (!(flags & side_flags[side]))
+			continue;
+		if (target->type == REC_CNTR)
+			queue->rec->cntr = target->id;
+		else if (target->type != REC_CQ)
+			continue;
+		else if (endpoint->type != REC_SHARED_RX)
+			bind_cq(queue, target, flags);
+		else if (side == REC_RX)
+			link_shared(target, queue);
+	}
+	registry_unlock();
+}
+
+void endpoint_link_shared(struct object *endpoint, struct object *shared)
+{
+	const struct queue *own = &endpoint->queue[REC_RX];
+	struct queue *queue = &shared->queue[REC_RX];
+
+	registry_lock();
+	if (endpoint->av)
+		bind_av(shared, endpoint->av);
+	if (own->cq)
+		link_shared(own->cq, queue);
+	/* Follow a receive only if it completes on whichever endpoint. */
+	guard_pause(&shared->lane.guard);
+	if (own->implied_flags != queue->implied_flags)
+		queue->implied_flags &= own->implied_flags;
+	if (own->followed_flags != queue->followed_flags)
+		queue->followed_flags &= own->followed_flags;
+	guard_reopen(&shared->lane.guard);
+	registry_unlock();
+}
+
+void endpoint_imply_flags(struct object *endpoint, enum rec_side side,
+			  uint64_t flags)
+{
+	endpoint->queue[side].implied_flags |= flags;
+}
+
+void endpoint_set_address(struct object *endpoint, const void *address,
+			  size_t length)
+{
+	if (length > sizeof(endpoint->rec->address))
+		return;
+	registry_lock();
+	memcpy(endpoint->rec->address, address, length);
+	RECORD_PUBLISH(endpoint->rec->address_length, (uint32_t) length);
+	registry_unlock();
+}
+
+void endpoint_set_peer(struct object *endpoint, const void *address,
+		       size_t length)
+{
+	if (params.level != REC_LEVEL_FULL)
+		return;
+	if (!endpoint->book)
+		endpoint->book = book_create(endpoint->id);
+	if (endpoint->book)
+		book_insert(endpoint->book, 0, address, length);
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <stdlib.h>
+
+#include "guest.h"
+#include "track/keyed.h"
+
+#define FIRST_SHIFT 60
+
+/* Lets a lookup in an empty index skip a test. Never written. */
+static uint32_t no_slots[2];
+
+void keyed_init(struct keyed *index)
+{
+	*index = (struct keyed){ .slots = no_slots, .shift = 63 };
+}
+
+void keyed_release(struct keyed *index)
+{
+	if (index->slots != no_slots)
+		free(index->slots);
+	keyed_init(index);
+}
+
+static bool grow(struct keyed *index)
+{
+	struct keyed grown = {
+		.shift = MIN(index->shift - 1, FIRST_SHIFT),
+		.used = index->used,
+	};
+
+	grown.slots = guest_alloc(keyed_capacity(&grown) * sizeof(uint32_t));
+	if (!grown.slots)
+		return false;
+	for (size_t slot = 0; slot < keyed_capacity(index); slot++) {
+		const uint64_t *key = keyed_at(index, slot);
+
+		if (key)
+			*keyed_slot(&grown, *key) = index->slots[slot];
+	}
+	keyed_release(index);
+	*index = grown;
+	return true;
+}
+
+void *keyed_add(struct keyed *index, uint64_t key, struct pool *pool)
+{
+	uint64_t *entry;
+	uint32_t *slot;
+
+	/* Keys are mostly consecutive, which this hash spreads evenly. */
+	if (index->used >= keyed_capacity(index) / 16 * 13 && !grow(index))
+		return NULL;
+	entry = pool_take(pool, &record);
+	if (!entry)
+		return NULL;
+	*entry = key;
+	slot = keyed_slot(index, key);
+	index->used += !*slot;
+	*slot = record_offset(&record, entry);
+	return entry;
+}

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * An index over record entries that start with a 64-bit key. It holds offsets,
+ * which are half the size of pointers, and never removes one.
+ */
+#ifndef TRACK_KEYED_H
+#define TRACK_KEYED_H
+
+#include "record/pool.h"
+
+#define FIBONACCI UINT64_C(0x9e3779b97f4a7c15)
+
+/* The process's record. */
+extern struct record record;
+
+struct keyed {
+	uint32_t *slots;
+	uint32_t shift;
+	uint32_t used;
+};
+
+void keyed_init(struct keyed *index);
+void keyed_release(struct keyed *index);
+
+static inline size_t keyed_capacity(const struct keyed *index)
+{
+	return (size_t) 1 << (64 - index->shift);
+}
+
+/* The entry in a slot, or NULL. */
+static inline void *keyed_at(const struct keyed *index, size_t slot)
+{
+	return index->slots[slot] ? record_at(&record, index->slots[slot]) :
+				    NULL;
+}
+
+/* The slot that holds a key, or the empty one where it would go. */
+static always_inline uint32_t *keyed_slot(const struct keyed *index,
+					  uint64_t key)
+{
+	size_t slot = (key * FIBONACCI) >> index->shift;
+
+	while (unlikely(index->slots[slot] &&
+			*(uint64_t *) record_at(&record, index->slots[slot]) !=
+				key))
+		slot = (slot + 1) & (keyed_capacity(index) - 1);
+	return &index->slots[slot];
+}
+
+static always_inline void *keyed_find(const struct keyed *index, uint64_t key)
+{
+	uint32_t offset = *keyed_slot(index, key);
+
+	return likely(offset) ? record_at(&record, offset) : NULL;
+}
+
+/* Gives a key a new entry from the pool, in place of any that it had. */
+void *keyed_add(struct keyed *index, uint64_t key, struct pool *pool);
+
+#endif

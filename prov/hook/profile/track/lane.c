@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <stdlib.h>
+
+#include "params.h"
+#include "track/lane.h"
+
+#define FIRST_SHIFT 56
+
+/*
+ * Each event reads the coarse clock until this many have seen the same value;
+ * for the rest of that tick, one in BURST_STRIDE does.
+ */
+#define BURST_THRESHOLD 512
+#define BURST_STRIDE 32
+
+/* The first operations are all timed; then a prime, to miss any period. */
+#define TIMED_AT_START 64
+#define TIMING_PERIOD 509
+
+void lane_init(struct lane *lane)
+{
+	guard_init(&lane->guard);
+}
+
+static size_t bucket_count(uint32_t shift)
+{
+	return (size_t) 1 << (64 - shift);
+}
+
+bool lane_open_table(struct lane *lane, uint32_t owner)
+{
+	pool_init(&lane->pool, REC_OPS, 0, owner, sizeof(struct rec_op),
+		  sizeof(struct op), params.max_pending + REC_HISTORY);
+	for (size_t i = 0; i < REC_HISTORY; i++) {
+		lane->history[i] = pool_take(&lane->pool, &record);
+		if (!lane->history[i])
+			goto release_pool;
+	}
+	lane->shift = FIRST_SHIFT;
+	lane->buckets =
+		guest_alloc(bucket_count(lane->shift) * sizeof(struct op *));
+	if (lane->buckets)
+		return true;
+release_pool:
+	pool_release(&lane->pool, &record);
+	return false;
+}
+
+void lane_close_table(struct lane *lane)
+{
+	free(lane->buckets);
+	lane->buckets = NULL;
+	lane->spare = NULL;
+	pool_release(&lane->pool, &record);
+}
+
+uint32_t lane_read_clock(struct lane *lane)
+{
+	uint64_t now = clock_ns(CLOCK_MONOTONIC_COARSE);
+
+	if (now != lane->now) {
+		lane->now = now;
+		lane->clock_reads = 0;
+		lane->polls_left = 0;
+	}
+	return ++lane->clock_reads < BURST_THRESHOLD ? 1 : BURST_STRIDE;
+}
+
+void lane_stamp(struct lane *lane, struct op *op)
+{
+	lane->next_stamp = lane->serial + lane_read_clock(lane);
+	if (!op)
+		return;
+	op->rec.time_ns = lane->now;
+	if (lane->serial >= lane->next_timed) {
+		op->rec.time_ns = clock_ns(CLOCK_MONOTONIC);
+		op->rec.flags |= REC_OP_TIMED;
+		lane->next_timed =
+			lane->serial +
+			(lane->serial < TIMED_AT_START ? 1 : TIMING_PERIOD);
+	}
+	lane->next_stamp = MIN(lane->next_stamp, lane->next_timed);
+}
+
+/* If there is no memory for it, the rings just get longer. */
+static void rehash(struct lane *lane)
+{
+	size_t old_count = bucket_count(lane->shift);
+	struct op **buckets = guest_alloc(2 * old_count * sizeof(struct op *));
+	struct op **old = lane->buckets;
+
+	if (!buckets)
+		return;
+	lane->buckets = buckets;
+	lane->shift--;
+	for (size_t i = 0; i < old_count; i++) {
+		while (old[i]) {
+			struct op *op = old[i];
+
+			bucket_remove(&old[i], op);
+			bucket_append(lane_bucket_of(lane, op), op);
+		}
+	}
+	free(old);
+}
+
+struct op *lane_grow(struct lane *lane)
+{
+	struct op *op = lane->buckets ? pool_take(&lane->pool, &record) : NULL;
+
+	/* At this load the buckets take from 10 to 20 bytes an operation. */
+	if (op && lane->pool.used > bucket_count(lane->shift) / 5 * 4)
+		rehash(lane);
+	return op;
+}
+
+struct op *lane_next(const struct lane *lane, const struct op *op)
+{
+	size_t index = 0;
+
+	if (!lane->buckets)
+		return NULL;
+	if (op) {
+		struct op **bucket = lane_bucket_of(lane, op);
+
+		if (op->next != *bucket)
+			return op->next;
+		index = (size_t) (bucket - lane->buckets) + 1;
+	}
+	for (; index < bucket_count(lane->shift); index++)
+		if (lane->buckets[index])
+			return lane->buckets[index];
+	return NULL;
+}

@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * What the hook knows of each of the application's objects. They form a tree
+ * under the process. When one leaves the record, its parent takes its counts.
+ */
+#ifndef TRACK_OBJECT_H
+#define TRACK_OBJECT_H
+
+#include <rdma/fabric.h>
+
+#include "list.h"
+#include "track/book.h"
+#include "track/lane.h"
+#include "track/peers.h"
+
+/* A side's counters, from COUNTER_TX_PENDING or COUNTER_RX_PENDING. */
+enum queue_counter {
+	QUEUE_PENDING,
+	QUEUE_PEAK,
+	QUEUE_COMPLETED,
+	QUEUE_BYTES,
+	QUEUE_FAILED,
+	QUEUE_CANCELED,
+	QUEUE_SILENT,
+	QUEUE_DROPPED,
+	QUEUE_EAGAIN_RUN,
+	QUEUE_SIZE,
+};
+
+/* The transmit or receive side of an endpoint. */
+struct queue {
+	struct lane *lane; /* its CQ's, or else the endpoint's own */
+	uint64_t *counters;
+	struct rec_queue *rec;
+	struct object *object;
+	/* A call is pending if (flags | implied_flags) & followed_flags. */
+	uint64_t implied_flags;
+	uint64_t followed_flags;
+	/* Its peer is (addr & peer_mask) | peer_fill. */
+	uint64_t peer_mask;
+	uint64_t peer_fill;
+	uint32_t id;
+	bool detailed; /* level full */
+	bool has_source; /* fi_cq_readfrom gives the sender */
+	struct peers messages;
+	struct object *cq;
+	uint32_t peeks; /* in the lane's table, but not counted as pending */
+};
+
+/* A shared receive context whose receives may complete on a CQ. */
+struct shared_link {
+	struct shared_link *next;
+	struct queue *queue;
+};
+
+struct object {
+	struct lane lane;
+	uint64_t *counters;
+	struct rec_object *rec;
+	uint64_t *series[SERIES];
+
+	/* Endpoints */
+	struct queue queue[REC_SIDES];
+	struct peers written;
+	struct peers read;
+	struct object *av;
+	struct watch *watch;
+	void (*release_watch)(struct watch *watch);
+
+	/* CQs, counters and EQs */
+	uint64_t progress; /* rises with each entry, or is the value */
+	uint64_t progress_seen; /* when the clock was last read */
+	uint64_t data_flags; /* any of these makes an entry's data valid */
+	struct shared_link *shared;
+
+	/* AVs and connected endpoints */
+	struct book *book;
+
+	/* Under the registry's lock */
+	uint32_t id;
+	enum rec_type type;
+	unsigned int epoch;
+	unsigned int refs;
+	bool closed;
+	bool exact_wanted; /* a handle asked for the unexpected queue */
+	uint32_t open_children[REC_TYPES];
+	struct object *parent;
+	struct list children;
+	struct list sibling;
+	struct list retired;
+};
+
+struct registry {
+	pthread_mutex_t lock;
+	struct object *process;
+	uint32_t last_id;
+	/* Closed endpoints, kept for their peers and address. */
+	struct list retired;
+	size_t retired_count;
+	size_t endpoints;
+	size_t most_endpoints;
+};
+
+extern struct registry registry;
+
+void registry_start(void);
+void registry_forget(void);
+
+static inline void registry_lock(void)
+{
+	pthread_mutex_lock(&registry.lock);
+}
+
+static inline void registry_unlock(void)
+{
+	pthread_mutex_unlock(&registry.lock);
+}
+
+/* The object itself, or NULL for none and for a forked child's inheritance. */
+static inline struct object *object_ours(struct object *object)
+{
+	return object && object->epoch == fork_epoch ? object : NULL;
+}
+
+/* NULL if there is no parent or no room. Takes the registry's lock. */
+struct object *object_open(enum rec_type type, struct object *parent,
+			   const struct fid *fid);
+void object_close(struct object *object);
+
+/* Under the registry's lock. */
+void object_get(struct object *object);
+void object_put(struct object *object);
+
+/* Makes a series on first use; under the guard of whoever writes it. */
+uint64_t *object_new_series(struct object *object, unsigned int series);
+
+static always_inline uint64_t *object_series(struct object *object,
+					     unsigned int series)
+{
+	uint64_t *words = object->series[series];
+
+	return likely(words) ? words : object_new_series(object, series);
+}
+
+/* Adds to a counter that the object's own lane guards. */
+void object_count(struct object *object, enum counter_id counter,
+		  uint64_t amount);
+
+/* The object itself or its nearest ancestor of a type, or NULL. */
+struct object *object_ancestor(struct object *object, enum rec_type type);
+bool object_within(const struct object *object, const struct object *root);
+
+/* Steps through root and its descendants, parents first. */
+struct object *object_next(const struct object *object,
+			   const struct object *root);
+
+static inline bool type_has_queues(enum rec_type type)
+{
+	return type == REC_EP || type == REC_SCALABLE_EP ||
+	       type == REC_TX_CTX || type == REC_RX_CTX ||
+	       type == REC_SHARED_RX;
+}
+
+#endif

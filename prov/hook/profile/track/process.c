@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <string.h>
+#include <sys/resource.h>
+
+#include "record/proc.h"
+#include "track/process.h"
+
+void process_count_object(enum rec_type type, enum rec_series series)
+{
+	__atomic_fetch_add(&registry.process->series[series][type], 1,
+			   __ATOMIC_RELAXED);
+}
+
+void process_count_lost(void)
+{
+	__atomic_fetch_add(&registry.process->counters[COUNTER_UNCOUNTED], 1,
+			   __ATOMIC_RELAXED);
+}
+
+void process_sample_memory(void)
+{
+	KEEP_ERRNO;
+	uint64_t *counters = registry.process->counters;
+	struct proc_stat stat = { 0 };
+	struct rusage usage = { 0 };
+
+	proc_stat(0, &stat);
+	getrusage(RUSAGE_SELF, &usage);
+	STORE_RELAXED(counters[COUNTER_RSS], stat.resident_bytes);
+	STORE_RELAXED(counters[COUNTER_RSS_PEAK],
+		      MAX((uint64_t) usage.ru_maxrss * 1024,
+			  stat.resident_bytes));
+}
+
+void process_read(struct totals *totals)
+{
+	const struct object *process = registry.process;
+
+	for (enum counter_id id = 0; id < COUNTERS; id++)
+		if (counter_descs[id].scope == SCOPE_PROCESS)
+			totals->counters[id] =
+				LOAD_RELAXED(process->counters[id]);
+	for (enum rec_type type = 0; type < REC_TYPES; type++) {
+		totals->closed[type] =
+			LOAD_RELAXED(process->series[REC_SERIES_CLOSED][type]);
+		totals->opened[type] =
+			LOAD_RELAXED(process->series[REC_SERIES_OPENED][type]);
+	}
+}
+
+static bool listed(const char *list, const char *name)
+{
+	size_t length = strlen(name);
+
+	while (*list) {
+		size_t word = strcspn(list, " ");
+
+		if (word == length && !strncmp(list, name, length))
+			return true;
+		list += word + (list[word] == ' ');
+	}
+	return false;
+}
+
+void process_add_provider(const char *name)
+{
+	char *list = record.header->providers;
+	size_t used;
+
+	registry_lock();
+	used = strlen(list);
+	if (!listed(list, name) &&
+	    used + 1 + strlen(name) < sizeof(record.header->providers))
+		sprintf(list + used, "%s%s", used ? " " : "", name);
+	registry_unlock();
+}

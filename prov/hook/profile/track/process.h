@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The counts that belong to the process as a whole. */
+#ifndef TRACK_PROCESS_H
+#define TRACK_PROCESS_H
+
+#include "record/totals.h"
+#include "track/object.h"
+
+/* series is REC_SERIES_OPENED or REC_SERIES_CLOSED. Needs no lock. */
+void process_count_object(enum rec_type type, enum rec_series series);
+
+/* Admits to something that could not be counted. Needs no lock. */
+void process_count_lost(void);
+
+/* Takes the resident size. Needs no lock. */
+void process_sample_memory(void);
+
+/* Copies the process's own counts, which no pause holds still. */
+void process_read(struct totals *totals);
+
+void process_add_provider(const char *name);
+
+#endif

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Memory registrations and address vectors. */
+#ifndef TRACK_RESOURCES_H
+#define TRACK_RESOURCES_H
+
+#include <rdma/fi_domain.h>
+
+#include "track/object.h"
+
+/* A registration call that returned ret. Returns whether it is now open. */
+bool track_register(struct object *domain, enum call_id call, size_t bytes,
+		    int ret);
+void track_deregister(struct object *domain, size_t bytes);
+
+void av_describe(struct object *av, const struct fi_av_attr *attr);
+
+/* Whether the record keeps the AV's addresses. */
+static inline bool av_keeps_names(const struct object *av)
+{
+	return av->book != NULL;
+}
+
+/* A length of 0 stands for an address that could not be learned. */
+bool av_name(struct object *av, fi_addr_t addr, const void *name,
+	     size_t length);
+void av_forget(struct object *av, const fi_addr_t *addrs, size_t count);
+void av_count_inserted(struct object *av, size_t inserted, size_t named);
+
+#endif
