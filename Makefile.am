@@ -16,7 +16,7 @@ EXTRA_PROGRAMS =
 dist_man_MANS =
 TESTS =
 CLEANFILES =
-EXTRA_DIST = COPYING.GPL2 docs scripts
+EXTRA_DIST = COPYING.GPL2 docs examples scripts
 
 include lib/record/Makefile.include
 include lib/nic/Makefile.include

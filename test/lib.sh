@@ -3,7 +3,8 @@
 # limit, with a loopback-only network, a /dev/shm of its own, and an empty
 # scratch directory to work in.
 #
-# From make check: BUILD and SRC, the absolute build and source directories.
+# From make check: BUILD and SRC, the absolute build and source directories,
+# and SANITIZE, the compiler's sanitizer flags, if any.
 # From the caller: LIBFABRIC2, a prefix that holds libfabric 2.x and MPICH.
 
 set -euo pipefail
@@ -28,6 +29,10 @@ cd "$SCRATCH"
 export FI_PROVIDER_PATH=$BUILD/prov/hook/profile/.libs
 export PATH=$BUILD/util/fi_prof:$PATH
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+export LSAN_OPTIONS=suppressions=$SRC/test/lsan.supp:print_suppressions=0
+export TSAN_OPTIONS=suppressions=$SRC/test/tsan.supp:halt_on_error=1
+export UBSAN_OPTIONS=print_stacktrace=1
+read -ra SANITIZE_FLAGS <<<"${SANITIZE-}"
 
 fail() {
 	echo "FAIL: $*" >&2
@@ -66,13 +71,16 @@ mpi_build() {
 		need_libfabric2
 		compiler=$LIBFABRIC2/bin/mpicc
 	fi
-	MPICH_CC=cc "$compiler" -O1 -o "$(basename "$2" .c)" "$2"
+	MPICH_CC=cc "$compiler" -O1 "${SANITIZE_FLAGS[@]}" \
+		-o "$(basename "$2" .c)" "$2"
 }
 
 # mpi_launcher openmpi|mpich [PROVIDER]: sets the array MPIRUN, to which -n and
 # the program are added.
 # shellcheck disable=SC2034 # MPIRUN is for the caller
 mpi_launcher() {
+	# Neither MPI frees all that it allocates, and a signal is a signal.
+	export ASAN_OPTIONS=detect_leaks=0:handle_segv=0
 	if [ "$1" = mpich ]; then
 		MPIRUN=(env MPIR_CVAR_CH4_NETMOD=ofi MPIR_CVAR_NOLOCAL=1
 			"FI_PROVIDER=${2:-tcp}" "$LIBFABRIC2/bin/mpiexec")
