@@ -315,10 +315,12 @@ struct rec_peer {
 	uint64_t messages;
 	uint64_t bytes;
 	uint64_t tag_sum;
-	uint64_t last_tag;
 	uint32_t tag_check; /* sum of rec_tag_check() */
 	uint32_t data_sum;  /* sum of the remote CQ data */
+	uint64_t last_tag;  /* only in REC_SENT */
 };
+
+#define REC_PEER_MIN_SIZE offsetof(struct rec_peer, last_tag)
 
 /* Not linear, so it tells n copies of one tag from a mix with the same sum. */
 static inline uint32_t rec_tag_check(uint64_t tag)
