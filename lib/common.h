@@ -26,6 +26,9 @@
 #define SET_TEXT(array, text) \
 	snprintf(array, sizeof(array), "%.*s", (int) sizeof(array) - 1, text)
 
+/* Makes a string of a char array that may hold anything. */
+#define TERMINATE(array) ((array)[sizeof(array) - 1] = '\0')
+
 /* Points item at each element of a struct { T *at; size_t count; }. */
 #define array_for_each(item, array) \
 	for ((item) = (array).at;   \

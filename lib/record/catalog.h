@@ -129,6 +129,15 @@ extern const char *const mode_names[REC_MODE_TRACK + 1];
 /* How many words a series has; 0 for a number that is not assigned. */
 size_t series_words(unsigned int series);
 
+/* Whether it is the series of a call whose bytes leave the process. */
+static inline bool series_sends(unsigned int series)
+{
+	unsigned int call = series - REC_SERIES_CALLS;
+
+	return call < CALLS && (call_descs[call].direction == DIRECTION_SEND ||
+				call_descs[call].direction == DIRECTION_WRITE);
+}
+
 static always_inline unsigned int bucket_of(uint64_t value,
 					    unsigned int buckets)
 {

@@ -12,6 +12,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "record/nic_layout.h"
+
 #define REC_MAGIC UINT64_C(0x0a0d464f52504946) /* "FIPROF\r\n" */
 #define REC_VERSION 1
 #define REC_FILE_SUFFIX ".fiprof"
@@ -76,13 +78,17 @@ struct rec_header {
 
 enum rec_kind {
 	REC_FREE,
-	REC_CATALOG,   /* struct rec_name_tag[], key: enum rec_catalog */
-	REC_OBJECT,    /* struct rec_object, whose id is the block's owner */
-	REC_SERIES,    /* uint64_t[], key: enum rec_series */
-	REC_OPS,       /* struct rec_op[] */
-	REC_PEERS,     /* struct rec_peer[], key: enum rec_table */
-	REC_ADDRESSES, /* struct rec_address[] */
-	REC_MESSAGES,  /* struct rec_message[] */
+	REC_CATALOG,	  /* struct rec_name_tag[], key: enum rec_catalog */
+	REC_OBJECT,	  /* struct rec_object, whose id is the block's owner */
+	REC_SERIES,	  /* uint64_t[], key: enum rec_series */
+	REC_OPS,	  /* struct rec_op[] */
+	REC_PEERS,	  /* struct rec_peer[], key: enum rec_table */
+	REC_ADDRESSES,	  /* struct rec_address[] */
+	REC_MESSAGES,	  /* struct rec_message[] */
+	REC_NODE,	  /* struct rec_node */
+	REC_NICS,	  /* struct rec_nic[] */
+	REC_NIC_USES,	  /* struct rec_nic_use[] */
+	REC_NIC_COUNTERS, /* struct rec_nic_counter[] */
 };
 
 /* Followed by count entries, stride bytes apart. */
@@ -208,6 +214,10 @@ struct rec_object {
 	/* AVs */
 	uint32_t rx_ctx_bits;
 
+	/* Open domains */
+	uint32_t nic_use; /* an index in REC_NIC_USES plus 1, or 0 */
+	uint32_t reserved;
+
 	/* Domains, and endpoints of every kind */
 	uint64_t caps;
 	uint64_t tag_format;
@@ -267,7 +277,8 @@ enum rec_op_flag {
 	REC_OP_CLAIM = 1 << 2, /* it claims a message, or takes a claimed one */
 	REC_OP_DISCARD = 1 << 3,
 	REC_OP_TIMED = 1 << 4,
-	REC_OP_POSTING = 1 << 5, /* the call has not returned; not yet counted */
+	REC_OP_POSTING =
+		1 << 5, /* the call has not returned; not yet counted */
 };
 
 /* How much history a reader can count on, per CQ. */

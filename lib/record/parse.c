@@ -8,7 +8,6 @@
 
 #include "record/snapshot.h"
 
-#define TERMINATE(text) ((text)[sizeof(text) - 1] = '\0')
 #define ORDER(one, other) (((one) > (other)) - ((one) < (other)))
 
 struct parser {
@@ -212,7 +211,18 @@ static bool read_series(struct parser *parser, const struct rec_block *block)
 	series_merge(block->key, total, words, block->count);
 	if (owner && block->key == REC_SERIES_COUNTERS)
 		series_merge(block->key, owner->counters, words, block->count);
+	if (owner && block->count && series_sends(block->key))
+		owner->sent_bytes += words[REC_CALL_BYTES];
 	return true;
+}
+
+static bool read_nics(struct parser *parser, const struct rec_block *block)
+{
+	int ret = nics_read_block(&parser->snapshot->nics, block);
+
+	if (ret == -ENOMEM)
+		return refuse(parser->error, "%s", strerror(ENOMEM));
+	return !ret || damaged(parser, "impossible NIC");
 }
 
 static const struct block_reader block_readers[] = {
@@ -235,6 +245,8 @@ static bool read_block(struct parser *parser, const struct rec_block *block)
 		return damaged(parser, "entries overrun their block");
 	if (block->kind == REC_SERIES)
 		return read_series(parser, block);
+	if (block->kind >= REC_NODE && block->kind <= REC_NIC_COUNTERS)
+		return read_nics(parser, block);
 	if (block->kind >= ARRAY_SIZE(block_readers) ||
 	    !block_readers[block->kind].read)
 		return true;
@@ -369,6 +381,7 @@ static bool parse(struct parser *parser)
 	struct snap_object *object;
 
 	read_header(&snapshot->header, parser->image);
+	nics_init(&snapshot->nics);
 	if (!read_blocks(parser, true))
 		return false;
 	SORT(snapshot->objects, by_id);
@@ -377,6 +390,7 @@ static bool parse(struct parser *parser)
 	array_for_each(object, snapshot->objects)
 		if (!finish_object(parser, object))
 			return false;
+	nics_settle(snapshot);
 	snapshot->totals.level = snapshot->header.level;
 	snapshot->totals.incomplete =
 		snapshot->totals.counters[COUNTER_UNCOUNTED] != 0;
@@ -418,5 +432,6 @@ void snapshot_free(struct snapshot *snapshot)
 		free(object->messages.at);
 	}
 	free(snapshot->objects.at);
+	nics_free(&snapshot->nics);
 	free(snapshot);
 }

@@ -9,6 +9,7 @@
 #ifndef RECORD_SNAPSHOT_H
 #define RECORD_SNAPSHOT_H
 
+#include "record/nics.h"
 #include "record/totals.h"
 
 struct snap_ops {
@@ -33,6 +34,8 @@ struct snap_object {
 	struct rec_object rec;
 	/* Its own, and those of its children that have left the record. */
 	uint64_t counters[COUNTERS];
+	uint64_t sent_bytes; /* by sends, writes and atomics that fetch nothing
+			      */
 	struct snap_ops pending; /* oldest first; no peeks */
 	struct snap_ops history; /* the last REC_HISTORY, latest post last */
 	struct snap_peers peers[REC_TABLES]; /* by key */
@@ -55,6 +58,7 @@ struct snapshot {
 		struct snap_object *at; /* by id, so parents come first */
 		size_t count;
 	} objects;
+	struct nics nics; /* a use's sent_bytes include its open domains' */
 	/* Copied while objects were closing: their counts may be off. */
 	bool unsettled;
 };

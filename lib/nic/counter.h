@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What a port counter's readings mean. */
+#ifndef NIC_COUNTER_H
+#define NIC_COUNTER_H
+
+#include "record/nics.h"
+
+enum concern {
+	CONCERN_NONE,
+	CONCERN_ERROR,
+	CONCERN_DROP,
+	CONCERN_RETRANSMIT,
+	CONCERN_CONGESTION,
+	CONCERNS,
+};
+
+/* A counter's change in a proper unit, or the sum of several. */
+struct change {
+	uint64_t value;
+	enum rec_counter_state state; /* no value if REC_COUNTER_UNREAD */
+};
+
+extern const char *const concern_names[CONCERNS];
+extern const char *const counter_state_names[REC_COUNTER_STATES];
+extern const char *const counter_source_names[REC_COUNTER_SOURCES];
+
+/* Takes in a later reading, in the kernel's unit. */
+void counter_advance(struct rec_nic_counter *counter, uint64_t reading);
+
+/* Whether two are readings of the same file, given the same device. */
+bool counter_same(const struct rec_nic_counter *one,
+		  const struct rec_nic_counter *other);
+
+struct change counter_change(const struct rec_nic_counter *counter);
+
+/* "bytes", "packets", "ticks", "cycles" or "events" */
+const char *counter_unit(const struct rec_nic_counter *counter);
+
+enum concern counter_concern(const struct rec_nic_counter *counter);
+
+/* The bytes that left or reached some NICs, each counted once. */
+struct change nics_wire_bytes(const struct nics *nics, uint64_t mask,
+			      enum rec_side side);
+
+#endif

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * Readings of devices and of a process. None changes anything, and all may set
+ * errno. A root is what goes before /sys.
+ */
+#ifndef NIC_PROBE_H
+#define NIC_PROBE_H
+
+#include <sys/types.h>
+
+#include "record/nics.h"
+
+/* The CPUs that any thread of a process may run on. A pid of 0 is the caller.
+ */
+bool probe_binding(pid_t pid, struct rec_set *binding);
+
+/* 0 if unknown. */
+uint64_t probe_net_namespace(pid_t pid);
+
+/* Ports, firmware and GUID: from libibverbs, or from sysfs for a netdev. */
+void probe_ports(struct rec_nic *nic);
+
+/*
+ * The first call for a NIC finds its counters, and later ones advance them.
+ * What sysfs hides is read from the network namespace of pid.
+ */
+void probe_counters(struct nics *nics, struct rec_nic *nic, const char *root,
+		    pid_t pid);
+
+/* The CPUs' temperature, the fans, and the temperature of the NICs in mask. */
+void probe_sensors(struct nics *nics, uint64_t mask, const char *root);
+
+#endif

@@ -1,0 +1,262 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <ifaddrs.h>
+#include <net/if_arp.h>
+#include <netinet/in.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "nic/resolve.h"
+#include "nic/sysfs.h"
+#include "nic/verdict.h"
+
+#define LOWER "lower_"
+/* Far more than any real stack of bonds and VLANs, so a loop is cut short. */
+#define MAX_LAYERED 128
+
+struct search {
+	struct nics *nics;
+	struct machine *machine;
+	struct rec_nic_use *use;
+};
+
+struct name {
+	char text[sizeof(((struct rec_nic *) 0)->name)];
+};
+
+/* Returns the device's bit, or 0 if there is no room for it. */
+static uint64_t keep(struct nics *nics, const struct rec_nic *found)
+{
+	struct rec_nic *nic;
+
+	array_for_each(nic, nics->devices)
+		if (!strcmp(nic->name, found->name) &&
+		    !strcmp(nic->pci, found->pci))
+			return nic_bit(nics, nic);
+	if (nics->devices.count == REC_MAX_NICS)
+		return 0;
+	nic = nic_list_add(&nics->devices);
+	if (!nic)
+		return 0;
+	*nic = *found;
+	return nic_bit(nics, nic);
+}
+
+static void use_device(struct search *search, const struct rec_nic *nic)
+{
+	search->use->nics |= keep(search->nics, nic);
+	if (!search->use->nics)
+		SET_TEXT(search->use->reason, "no room for another NIC");
+}
+
+static struct path netdev_path(const struct rec_nic *nic)
+{
+	if (nic->nic_class != REC_NIC_NETDEV || nic->flags & REC_NIC_HIDDEN)
+		return (struct path){ "" };
+	return sysfs_device(sysfs_root(), REC_NIC_NETDEV, nic->name);
+}
+
+/* Goes down through bonds, VLANs and bridges to the devices at the bottom. */
+static void use_members(struct search *search, const char *top)
+{
+	struct name queue[MAX_LAYERED];
+	size_t count = 1;
+
+	SET_TEXT(queue[0].text, top);
+	for (size_t next = 0; next < count; next++) {
+		struct listing lowers;
+		struct rec_nic nic;
+
+		if (!machine_find(search->machine, queue[next].text, &nic))
+			continue;
+		lowers = sysfs_list(netdev_path(&nic).text, LOWER "*");
+		if (nic.pci[0] || !lowers.count)
+			use_device(search, &nic);
+		else
+			for (size_t i = 0;
+			     i < lowers.count && count < MAX_LAYERED;
+			     i++, count++)
+				SET_TEXT(queue[count].text,
+					 lowers.at[i]->d_name + strlen(LOWER));
+		listing_free(&lowers);
+	}
+	if (!search->use->nics && !search->use->reason[0])
+		SET_TEXT(search->use->reason,
+			 "sysfs shows none of its members");
+}
+
+static bool is_loopback(const struct rec_nic *nic)
+{
+	uint64_t type;
+
+	return !nic->pci[0] &&
+	       (!strcmp(nic->name, "lo") ||
+		(sysfs_number(netdev_path(nic).text, "type", &type) &&
+		 type == ARPHRD_LOOPBACK));
+}
+
+static bool try_kernel_name(struct search *search, const char *name)
+{
+	struct rec_nic nic;
+
+	if (!machine_find(search->machine, name, &nic)) {
+		if (strcmp(name, "lo") != 0)
+			return false;
+		nic_init(&nic);
+		SET_TEXT(nic.name, name);
+	}
+	SET_TEXT(search->use->interface, name);
+	if (is_loopback(&nic))
+		SET_TEXT(search->use->reason, "loopback has no device");
+	else if (nic.pci[0])
+		use_device(search, &nic);
+	else
+		use_members(search, name);
+	return true;
+}
+
+/* A provider adds a suffix to a device's name, and an address a label. */
+static bool try_name(struct search *search, const char *name)
+{
+	static const char *const suffixes[] = { "-dgram", "-xrc", "-rdm",
+						"-dgrm" };
+	struct name bare;
+	char *dash;
+
+	if (!name || strlen(name) >= sizeof(bare.text))
+		return false;
+	if (try_kernel_name(search, name))
+		return true;
+	SET_TEXT(bare.text, name);
+	*strchrnul(bare.text, ':') = '\0';
+	dash = strrchr(bare.text, '-');
+	for (size_t i = 0; dash && i < ARRAY_SIZE(suffixes); i++)
+		if (!strcmp(dash, suffixes[i]))
+			*dash = '\0';
+	return strcmp(bare.text, name) != 0 &&
+	       try_kernel_name(search, bare.text);
+}
+
+/* Of a function's names, the first that is listed. */
+static bool find_by_pci(struct machine *machine, const char *pci,
+			struct rec_nic *nic)
+{
+	struct nic_list list = machine_list(machine);
+	size_t i = 0;
+
+	while (i < list.count && strcmp(list.at[i].pci, pci) != 0)
+		i++;
+	if (i < list.count)
+		*nic = list.at[i];
+	free(list.at);
+	return i < list.count;
+}
+
+/* The provider's word stands, even where sysfs does not bear it out. */
+static bool try_pci(struct search *search, const struct domain_clues *clues)
+{
+	const char *name = clues->nic_name ? clues->nic_name : "";
+	struct rec_nic nic;
+
+	if (!clues->nic_pci)
+		return false;
+	if (!machine_find(search->machine, name, &nic) &&
+	    !find_by_pci(search->machine, clues->nic_pci, &nic)) {
+		nic_init(&nic);
+		SET_TEXT(nic.name, name);
+	}
+	if (strcmp(nic.pci, clues->nic_pci) != 0) {
+		SET_TEXT(nic.pci, clues->nic_pci);
+		nic.cpus = nic.numa_nodes = (struct rec_set){ 0 };
+		nic.package = REC_NO_PACKAGE;
+		machine_place(search->machine, &nic);
+	}
+	SET_TEXT(search->use->interface, nic.name[0] ? nic.name : nic.pci);
+	use_device(search, &nic);
+	return true;
+}
+
+static bool same_host(const struct sockaddr *one, const struct sockaddr *other)
+{
+	const struct sockaddr_in6 *six = (const void *) one;
+	const struct sockaddr_in6 *other_six = (const void *) other;
+
+	if (!other || one->sa_family != other->sa_family)
+		return false;
+	if (one->sa_family == AF_INET)
+		return ((const struct sockaddr_in *) one)->sin_addr.s_addr ==
+		       ((const struct sockaddr_in *) other)->sin_addr.s_addr;
+	return one->sa_family == AF_INET6 &&
+	       IN6_ARE_ADDR_EQUAL(&six->sin6_addr, &other_six->sin6_addr) &&
+	       (!six->sin6_scope_id ||
+		six->sin6_scope_id == other_six->sin6_scope_id);
+}
+
+static bool try_address(struct search *search, const struct sockaddr *source)
+{
+	struct ifaddrs *addresses, *address;
+	bool found;
+
+	if (!source)
+		return false;
+	if (source->sa_family == AF_INET &&
+	    ntohl(((const struct sockaddr_in *) source)->sin_addr.s_addr) >>
+			    IN_CLASSA_NSHIFT ==
+		    IN_LOOPBACKNET)
+		return try_kernel_name(search, "lo");
+	if (getifaddrs(&addresses))
+		return false;
+	address = addresses;
+	while (address && !same_host(source, address->ifa_addr))
+		address = address->ifa_next;
+	found = address && try_name(search, address->ifa_name);
+	freeifaddrs(addresses);
+	return found;
+}
+
+static enum rec_found_by follow(struct search *search,
+				const struct domain_clues *clues)
+{
+	const char *provider =
+		clues->provider ? clues->provider : clues->domain;
+
+	if (provider &&
+	    (provider_is(provider, "shm") || provider_is(provider, "sm2"))) {
+		SET_TEXT(search->use->reason, "shared memory has no device");
+		return REC_FOUND_BY_NAME;
+	}
+	if (try_pci(search, clues) || try_name(search, clues->nic_name))
+		return REC_FOUND_BY_FID_NIC;
+	if (try_name(search, clues->domain))
+		return REC_FOUND_BY_NAME;
+	if (try_address(search, clues->source))
+		return REC_FOUND_BY_ADDRESS;
+	SET_TEXT(search->use->reason,
+		 "unknown: no device has the domain's name or its address");
+	return REC_FOUND_BY_NOTHING;
+}
+
+bool nics_resolve(struct nics *nics, struct machine *machine,
+		  const struct domain_clues *clues, struct rec_nic_use *use)
+{
+	struct search search = { nics, machine, use };
+
+	memset(use, 0, sizeof(*use));
+	SET_TEXT(use->provider, clues->provider ? clues->provider : "");
+	SET_TEXT(use->domain, clues->domain ? clues->domain : "");
+	use->found_by = follow(&search, clues);
+	if (machine->topology.foreign)
+		nics->node.flags |= REC_NODE_FOREIGN;
+	return use->found_by != REC_FOUND_BY_NOTHING;
+}
+
+void nics_add_others(struct nics *nics, struct machine *machine)
+{
+	/* The rest of the room is for the NICs of domains still to come. */
+	const size_t room = REC_MAX_NICS * 3 / 4;
+	struct nic_list list = machine_list(machine);
+
+	for (size_t i = 0; i < list.count && nics->devices.count < room; i++)
+		keep(nics, &list.at[i]);
+	free(list.at);
+	nics->node.flags |= REC_NODE_LISTED;
+}

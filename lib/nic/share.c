@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * One discovery for all the ranks of a host. Whoever first locks the file asks
+ * hwloc and writes the answer; the others wait for the lock, and read it.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "nic/sysfs.h"
+#include "nic/topology.h"
+
+#define MAX_NICS 4096
+/* Long enough for a job to start, and too short to outlast the hardware. */
+#define LIFETIME_S 60
+/* The holder may be stopped in a debugger. */
+#define PATIENCE_NS (3 * NS_PER_S)
+
+/* Followed by the NICs. Written last. */
+struct answer {
+	uint64_t question;
+	uint32_t count;
+	uint32_t foreign;
+};
+
+static pid_t writer;
+
+static struct path shared_path(void)
+{
+	return path_of("/dev/shm/fi_profile.%u.topology", geteuid());
+}
+
+/* FNV-1a */
+static uint64_t hash_text(const char *text)
+{
+	uint64_t hash = UINT64_C(0xcbf29ce484222325);
+
+	for (; *text; text++)
+		hash = (hash ^ (uint8_t) *text) * UINT64_C(0x100000001b3);
+	return hash;
+}
+
+/* Whatever could change the answer: its format, and hwloc's settings. */
+static uint64_t question(void)
+{
+	uint64_t hash = (uint64_t) REC_VERSION << 32 | sizeof(struct rec_nic);
+
+	for (char **variable = environ; variable && *variable; variable++)
+		if (!strncmp(*variable, "HWLOC_", strlen("HWLOC_")))
+			hash += hash_text(*variable);
+	return hash;
+}
+
+static bool lock(int fd)
+{
+	const struct timespec pause = { .tv_nsec = NS_PER_MS };
+	uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
+
+	while (flock(fd, LOCK_EX | LOCK_NB)) {
+		if (errno != EWOULDBLOCK ||
+		    clock_ns(CLOCK_MONOTONIC) > deadline)
+			return false;
+		nanosleep(&pause, NULL);
+	}
+	return true;
+}
+
+/* Anyone can make a file of that name, so it must prove to be this user's. */
+static int open_shared(void)
+{
+	int fd = open(shared_path().text,
+		      O_RDWR | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC,
+		      0600);
+	struct stat file;
+
+	if (fd < 0)
+		return -1;
+	if (!fstat(fd, &file) && S_ISREG(file.st_mode) && file.st_nlink == 1 &&
+	    file.st_uid == geteuid() && !(file.st_mode & 077))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+static bool read_nics(int fd, struct nic_list *nics)
+{
+	size_t size = nics->count * sizeof(*nics->at);
+	struct rec_nic *nic;
+
+	if (pread(fd, nics->at, size, sizeof(struct answer)) != (ssize_t) size)
+		return false;
+	array_for_each(nic, *nics)
+		if (!nic_make_sound(nic))
+			return false;
+	return true;
+}
+
+static bool read_answer(int fd, struct topology *topology)
+{
+	struct nic_list nics;
+	struct answer answer;
+	struct stat file;
+
+	if (fstat(fd, &file) || labs(time(NULL) - file.st_mtime) > LIFETIME_S ||
+	    pread(fd, &answer, sizeof(answer), 0) != sizeof(answer) ||
+	    answer.question != question() || answer.count > MAX_NICS)
+		return false;
+	nics.count = answer.count;
+	nics.at = calloc(nics.count + 1, sizeof(*nics.at));
+	if (!nics.at || !read_nics(fd, &nics)) {
+		free(nics.at);
+		return false;
+	}
+	*topology =
+		(struct topology){ .nics = nics, .foreign = answer.foreign };
+	return true;
+}
+
+static bool write_answer(int fd, const struct topology *topology)
+{
+	size_t size = topology->nics.count * sizeof(struct rec_nic);
+	const struct answer answer = {
+		.question = question(),
+		.count = (uint32_t) topology->nics.count,
+		.foreign = topology->foreign,
+	};
+	struct rlimit limit;
+
+	/* Writing past the limit would raise SIGXFSZ. */
+	return !topology->failure[0] && !getrlimit(RLIMIT_FSIZE, &limit) &&
+	       limit.rlim_cur >= sizeof(answer) + size && !ftruncate(fd, 0) &&
+	       pwrite(fd, topology->nics.at, size, sizeof(answer)) ==
+		       (ssize_t) size &&
+	       pwrite(fd, &answer, sizeof(answer), 0) == sizeof(answer);
+}
+
+void topology_share(struct topology *topology)
+{
+	/* Loading a file is no discovery. */
+	int fd = topology_file() ? -1 : open_shared();
+
+	if (fd < 0) {
+		topology_discover(topology);
+		return;
+	}
+	/* A whole answer can be read without the lock, and usually is. */
+	if (!read_answer(fd, topology)) {
+		bool locked = lock(fd);
+
+		if (!read_answer(fd, topology)) {
+			topology_discover(topology);
+			writer = getpid();
+			if (locked && !write_answer(fd, topology))
+				topology_unshare();
+		}
+		/* Closing is not enough if another thread has forked. */
+		flock(fd, LOCK_UN);
+	}
+	close(fd);
+}
+
+void topology_unshare(void)
+{
+	if (writer == getpid())
+		unlink(shared_path().text);
+	writer = 0;
+}
