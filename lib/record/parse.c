@@ -433,5 +433,6 @@ void snapshot_free(struct snapshot *snapshot)
 	}
 	free(snapshot->objects.at);
 	nics_free(&snapshot->nics);
+	free(snapshot->image);
 	free(snapshot);
 }

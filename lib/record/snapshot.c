@@ -88,7 +88,7 @@ static void settle_entries(int fd, char *image, const struct rec_header *header)
 	free(again);
 }
 
-static struct snapshot *copy_once(int fd, bool *settled,
+static struct snapshot *copy_once(int fd, bool keep_image, bool *settled,
 				  struct snap_error *error)
 {
 	struct snapshot *snapshot = NULL;
@@ -112,15 +112,19 @@ static struct snapshot *copy_once(int fd, bool *settled,
 			settle_entries(fd, image, &before);
 		snapshot = snapshot_parse(image, before.size, error);
 	}
-	free(image);
+	if (snapshot && keep_image)
+		snapshot->image = image;
+	else
+		free(image);
 	return snapshot;
 }
 
-struct snapshot *snapshot_read(int fd, struct snap_error *error)
+struct snapshot *snapshot_copy(int fd, bool keep_image,
+			       struct snap_error *error)
 {
 	for (int attempt = 1;; attempt++) {
 		bool settled;
-		struct snapshot *snapshot = copy_once(fd, &settled, error);
+		struct snapshot *snapshot = copy_once(fd, keep_image, &settled, error);
 
 		if (settled || attempt == COPY_ATTEMPTS) {
 			if (snapshot)

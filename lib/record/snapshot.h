@@ -61,6 +61,8 @@ struct snapshot {
 	struct nics nics; /* a use's sent_bytes include its open domains' */
 	/* Copied while objects were closing: their counts may be off. */
 	bool unsettled;
+	/* The header.size bytes that it was made from, if they were kept. */
+	void *image;
 };
 
 /* Says why a record was refused, as a phrase to follow its name. */
@@ -71,13 +73,19 @@ struct snap_error {
 /*
  * Each returns a snapshot to free with snapshot_free(), or NULL with the cause.
  *
- * snapshot_read() copies a file or memfd whose writer may be running or dead.
+ * snapshot_copy() reads a file or memfd whose writer may be running or dead.
  * snapshot_parse() takes bytes that stay still, aligned to 8, and keeps none.
  */
-struct snapshot *snapshot_read(int fd, struct snap_error *error);
+struct snapshot *snapshot_copy(int fd, bool keep_image,
+			       struct snap_error *error);
 struct snapshot *snapshot_parse(const void *image, size_t size,
 				struct snap_error *error);
 void snapshot_free(struct snapshot *snapshot);
+
+static inline struct snapshot *snapshot_read(int fd, struct snap_error *error)
+{
+	return snapshot_copy(fd, false, error);
+}
 
 /* Checks the fixed part of a header against the bytes that there are. */
 bool snapshot_check_header(const void *image, size_t size,

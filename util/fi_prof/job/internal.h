@@ -10,7 +10,7 @@ bool is_elf(int fd);
 struct snapshot *core_read(int fd, char **cause);
 
 /* life.c. The pid is one that holds the record open here, or 0. */
-bool process_read(struct process *process, int fd, pid_t pid,
+bool process_read(struct process *process, int fd, pid_t pid, bool keep_image,
 		  struct snap_error *error);
 void process_from_core(struct process *process, struct snapshot *snapshot);
 bool same_clock(const struct process *one, const struct process *other);

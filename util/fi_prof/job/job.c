@@ -41,7 +41,8 @@ static void skip(struct loader *loader, const char *name, char *cause)
 }
 
 /* These return NULL, or the cause of their failure. */
-static char *add_record(struct job *job, int fd, const char *name, pid_t pid)
+static char *add_record(const struct loader *loader, int fd, const char *name,
+			pid_t pid)
 {
 	struct process process = { 0 };
 	struct snap_error error;
@@ -49,10 +50,11 @@ static char *add_record(struct job *job, int fd, const char *name, pid_t pid)
 
 	if (fstat(fd, &file) || !S_ISREG(file.st_mode))
 		return xprintf("not a regular file");
-	if (!process_read(&process, fd, pid, &error))
+	if (!process_read(&process, fd, pid, loader->targets->keep_images,
+			  &error))
 		return xprintf("%s", error.text);
 	process.source = must(strdup(name));
-	ARRAY_PUSH(job->processes, process);
+	ARRAY_PUSH(loader->job->processes, process);
 	return NULL;
 }
 
@@ -82,7 +84,7 @@ static void load_entry(struct loader *loader, const char *directory,
 		cause = xprintf("%s", errno == ELOOP ? "a symbolic link"
 						     : strerror(errno));
 	} else {
-		cause = add_record(loader->job, fd, path, 0);
+		cause = add_record(loader, fd, path, 0);
 		close(fd);
 	}
 	if (cause)
@@ -125,7 +127,7 @@ static void load_live_record(pid_t pid, int fd, void *context)
 {
 	struct loader *loader = context;
 	char *name = xprintf("pid %d", pid);
-	char *cause = add_record(loader->job, fd, name, pid);
+	char *cause = add_record(loader, fd, name, pid);
 
 	if (cause)
 		skip(loader, name, cause);
@@ -166,7 +168,7 @@ static bool load_target(struct loader *loader, const char *name)
 	else if (is_elf(fd))
 		cause = add_core(loader->job, fd, name);
 	else
-		cause = add_record(loader->job, fd, name, 0);
+		cause = add_record(loader, fd, name, 0);
 	close(fd);
 	return !cause || refuse(loader, name, cause);
 }

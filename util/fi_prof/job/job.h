@@ -55,6 +55,8 @@ struct targets {
 	bool default_to_host;
 	/* Say nothing of bad records, other runs, or why there is no job. */
 	bool quiet;
+	/* Keep each record's bytes, as its snapshot's image. */
+	bool keep_images;
 };
 
 /* Returns NULL after saying why. */

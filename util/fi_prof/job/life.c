@@ -76,11 +76,11 @@ static bool has_recorded_ending(int fd)
 	       header.state != REC_RUNNING;
 }
 
-bool process_read(struct process *process, int fd, pid_t pid,
+bool process_read(struct process *process, int fd, pid_t pid, bool keep_image,
 		  struct snap_error *error)
 {
 	uint64_t now = clock_ns(CLOCK_MONOTONIC);
-	struct snapshot *snapshot = snapshot_read(fd, error);
+	struct snapshot *snapshot = snapshot_copy(fd, keep_image, error);
 
 	if (!snapshot)
 		return false;
@@ -89,7 +89,7 @@ bool process_read(struct process *process, int fd, pid_t pid,
 	/* It may have ended well between the copy and the look at its pid. */
 	if (process->state == PROCESS_KILLED && has_recorded_ending(fd)) {
 		snapshot_free(snapshot);
-		snapshot = snapshot_read(fd, error);
+		snapshot = snapshot_copy(fd, keep_image, error);
 		if (!snapshot)
 			return false;
 		adopt(process, snapshot, pid);
