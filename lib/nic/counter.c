@@ -160,21 +160,32 @@ enum concern counter_concern(const struct rec_nic_counter *counter)
 	return CONCERN_NONE;
 }
 
+bool counter_is_trouble(const struct rec_nic_counter *counter)
+{
+	return (counter->change || counter->state == REC_COUNTER_SATURATED) &&
+	       counter_concern(counter);
+}
+
+void change_add(struct change *sum, struct change part)
+{
+	sum->value += part.value;
+	sum->state = MAX(sum->state, part.state);
+}
+
 /* Sums the ports, from the first source that has the total. */
-static struct change wire_bytes(const struct nics *nics, size_t nic,
-				enum rec_side side)
+struct change counters_wire_bytes(const struct nic_counters *counters,
+				  size_t nic, enum rec_side side)
 {
 	for (size_t source = 0; source < REC_COUNTER_SOURCES; source++) {
 		const struct rec_nic_counter *counter;
 		struct change sum = { 0 };
 		bool found = false;
 
-		array_for_each(counter, nics->counters) {
+		array_for_each(counter, *counters) {
 			if (counter->nic != nic || counter->source != source ||
 			    !is_byte_total(counter, side))
 				continue;
-			sum.value += counter_change(counter).value;
-			sum.state = MAX(sum.state, counter->state);
+			change_add(&sum, counter_change(counter));
 			found = true;
 		}
 		if (found)
@@ -190,12 +201,8 @@ struct change nics_wire_bytes(const struct nics *nics, uint64_t mask,
 					    : REC_COUNTER_UNREAD };
 	const struct rec_nic *nic;
 
-	nics_for_each(nic, nics, mask) {
-		struct change part = wire_bytes(
-			nics, (size_t) (nic - nics->devices.at), side);
-
-		sum.value += part.value;
-		sum.state = MAX(sum.state, part.state);
-	}
+	nics_for_each(nic, nics, mask)
+		change_add(&sum, counters_wire_bytes(&nics->counters,
+						     nic_index(nics, nic), side));
 	return sum;
 }

@@ -38,7 +38,17 @@ const char *counter_unit(const struct rec_nic_counter *counter);
 
 enum concern counter_concern(const struct rec_nic_counter *counter);
 
-/* The bytes that left or reached some NICs, each counted once. */
+/* Whether it is of concern, and moved or can no longer move. */
+bool counter_is_trouble(const struct rec_nic_counter *counter);
+
+/* Adds one change to a sum, which keeps the worse state. */
+void change_add(struct change *sum, struct change part);
+
+/* The bytes that left or reached the NIC with this index. */
+struct change counters_wire_bytes(const struct nic_counters *counters,
+				  size_t nic, enum rec_side side);
+
+/* The same for some NICs together. */
 struct change nics_wire_bytes(const struct nics *nics, uint64_t mask,
 			      enum rec_side side);
 

@@ -13,7 +13,7 @@ static const enum rec_nic_class classes[] = { REC_NIC_RDMA, REC_NIC_CXI,
 
 const struct topology *machine_topology(struct machine *machine)
 {
-	if (!machine->asked && machine->shared)
+	if (!machine->asked && machine->in_job)
 		topology_share(&machine->topology);
 	else if (!machine->asked)
 		topology_discover(&machine->topology);
@@ -24,7 +24,7 @@ const struct topology *machine_topology(struct machine *machine)
 void machine_free(struct machine *machine)
 {
 	free(machine->topology.nics.at);
-	*machine = (struct machine){ .shared = machine->shared };
+	*machine = (struct machine){ .in_job = machine->in_job };
 }
 
 /* A topology file names the devices, since they may not be these. */
@@ -209,6 +209,8 @@ bool machine_find(struct machine *machine, const char *name,
 			}
 		}
 	}
+	if (!machine->in_job && !machine_is_at_hand(machine))
+		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(classes); i++) {
 		if (read_device(classes[i], name, nic)) {
 			machine_place(machine, nic);
@@ -216,6 +218,13 @@ bool machine_find(struct machine *machine, const char *name,
 		}
 	}
 	return false;
+}
+
+static bool has_hardware(const struct rec_nic *nic)
+{
+	struct path path = sysfs_device(sysfs_root(), nic->nic_class, nic->name);
+
+	return !(nic->flags & REC_NIC_HIDDEN) && sysfs_exists(path.text, "device");
 }
 
 static void list_class(struct machine *machine, enum rec_nic_class nic_class,
@@ -226,8 +235,10 @@ static void list_class(struct machine *machine, enum rec_nic_class nic_class,
 	struct rec_nic found, *nic;
 
 	for (size_t i = 0; i < names.count; i++) {
-		if (!read_device(nic_class, names.at[i]->d_name, &found) ||
-		    (!found.pci[0] && nic_class == REC_NIC_NETDEV))
+		const char *name = names.at[i]->d_name;
+
+		if (!read_device(nic_class, name, &found) ||
+		    (nic_class == REC_NIC_NETDEV && !has_hardware(&found)))
 			continue;
 		machine_place(machine, &found);
 		nic = nic_list_add(list);

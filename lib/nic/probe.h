@@ -21,13 +21,15 @@ uint64_t probe_net_namespace(pid_t pid);
 void probe_ports(struct rec_nic *nic);
 
 /*
- * The first call for a NIC finds its counters, and later ones advance them.
- * What sysfs hides is read from the network namespace of pid.
+ * The first call for a NIC adds its counters under the given index, and later
+ * ones advance them. What sysfs hides is read in the network namespace of pid.
  */
-void probe_counters(struct nics *nics, struct rec_nic *nic, const char *root,
-		    pid_t pid);
+void probe_counters(struct rec_nic *nic, size_t index,
+		    struct nic_counters *counters, const char *root, pid_t pid);
 
-/* The CPUs' temperature, the fans, and the temperature of the NICs in mask. */
-void probe_sensors(struct nics *nics, uint64_t mask, const char *root);
+/* The CPUs' temperature and the fans. */
+void probe_node_sensors(struct rec_node *node, const char *root);
+
+void probe_temperature(struct rec_nic *nic, const char *root);
 
 #endif

@@ -138,13 +138,13 @@ static void read_proc(struct sampler *sampler, const char *name, pid_t pid)
 	fclose(file);
 }
 
-void probe_counters(struct nics *nics, struct rec_nic *nic, const char *root,
-		    pid_t pid)
+void probe_counters(struct rec_nic *nic, size_t index,
+		    struct nic_counters *counters, const char *root, pid_t pid)
 {
 	struct path device = sysfs_device(root, nic->nic_class, nic->name);
 	struct sampler sampler = {
-		.counters = &nics->counters,
-		.key.nic = (uint8_t) (nic - nics->devices.at),
+		.counters = counters,
+		.key.nic = (uint8_t) index,
 		.key.state = REC_COUNTER_UNREAD,
 		.first = !nic->first_ns,
 	};

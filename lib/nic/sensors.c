@@ -56,7 +56,7 @@ static bool is_cpu_chip(const char *name)
 	return false;
 }
 
-static void sense_node(struct rec_node *node, const char *root)
+void probe_node_sensors(struct rec_node *node, const char *root)
 {
 	struct path parent = path_of("%s/sys/class/hwmon", root);
 	struct listing chips = sysfs_list(parent.text, "hwmon*");
@@ -80,7 +80,7 @@ static void sense_node(struct rec_node *node, const char *root)
 	node->sensed_ns = clock_ns(CLOCK_MONOTONIC);
 }
 
-static void sense_nic(struct rec_nic *nic, const char *root)
+void probe_temperature(struct rec_nic *nic, const char *root)
 {
 	struct path device = sysfs_device(root, nic->nic_class, nic->name);
 	struct path parent = path_of("%s/device/hwmon", device.text);
@@ -95,13 +95,4 @@ static void sense_nic(struct rec_nic *nic, const char *root)
 			path_of("%s/%s", parent.text, chips.at[i]->d_name).text,
 			"temp*_input", &nic->temperature);
 	listing_free(&chips);
-}
-
-void probe_sensors(struct nics *nics, uint64_t mask, const char *root)
-{
-	struct rec_nic *nic;
-
-	sense_node(&nics->node, root);
-	nics_for_each(nic, nics, mask)
-		sense_nic(nic, root);
 }

@@ -29,6 +29,17 @@ uint64_t nics_used(const struct nics *nics)
 	return used;
 }
 
+const char *nic_interface(const struct nics *nics, const struct rec_nic *nic)
+{
+	const struct rec_nic_use *use;
+
+	array_for_each(use, nics->uses)
+		if (use->nics & nic_bit(nics, nic) && nic->name[0] &&
+		    strcmp(use->interface, nic->name) != 0)
+			return use->interface;
+	return NULL;
+}
+
 bool nic_make_sound(struct rec_nic *nic)
 {
 	TERMINATE(nic->name);

@@ -34,10 +34,16 @@ struct nics {
 	array_for_each(nic, (nics)->devices) \
 		if (nic_bit(nics, nic) & (mask))
 
+static inline size_t nic_index(const struct nics *nics,
+			       const struct rec_nic *nic)
+{
+	return (size_t) (nic - nics->devices.at);
+}
+
 static inline uint64_t nic_bit(const struct nics *nics,
 			       const struct rec_nic *nic)
 {
-	return UINT64_C(1) << (nic - nics->devices.at);
+	return UINT64_C(1) << nic_index(nics, nic);
 }
 
 void nics_init(struct nics *nics);
@@ -45,6 +51,9 @@ void nics_free(struct nics *nics);
 
 /* The devices that some domain uses. */
 uint64_t nics_used(const struct nics *nics);
+
+/* The bond, VLAN or bridge through which a NIC is used, or NULL. */
+const char *nic_interface(const struct nics *nics, const struct rec_nic *nic);
 
 /*
  * Takes in an untrusted NIC block whose entries lie within it. Call

@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <stdlib.h>
+#include <string.h>
+
+#include "nic/verdict.h"
+#include "report/nic.h"
+
+#define TROUBLES_NAMED 4
+
+struct phrase format_nic_name(const struct rec_nic *nic)
+{
+	return format_text(nic->name[0] ? nic->name : nic->pci);
+}
+
+struct phrase format_set(const struct rec_set *set)
+{
+	return format_text(set_is_empty(set) ? "unknown" : set_list(set).text);
+}
+
+struct label format_temperature(int32_t thousandths)
+{
+	struct label label = { "unknown" };
+	int tenths = abs(thousandths / 100);
+
+	if (thousandths != REC_NO_TEMPERATURE)
+		snprintf(label.text, sizeof(label.text), "%s%d.%d C",
+			 thousandths < 0 ? "-" : "", tenths / 10, tenths % 10);
+	return label;
+}
+
+struct phrase format_change(struct change change, const char *unit)
+{
+	bool bytes = !strcmp(unit, "bytes");
+	struct phrase phrase = { "unknown" };
+	int length;
+
+	if (change.state == REC_COUNTER_UNREAD)
+		return phrase;
+	length = sprintf(phrase.text, "%s%s",
+			 change.state == REC_COUNTER_EXACT ? "" : "at least ",
+			 bytes ? format_bytes(change.value).text
+			       : format_count(change.value).text);
+	if (!bytes)
+		length += sprintf(phrase.text + length, " %.*s",
+				  (int) strlen(unit) - (change.value == 1), unit);
+	if (change.state != REC_COUNTER_EXACT)
+		sprintf(phrase.text + length, " (%s)",
+			counter_state_names[change.state]);
+	return phrase;
+}
+
+struct phrase format_counter_name(const struct rec_nic_counter *counter)
+{
+	char name[sizeof("port 255 ") + sizeof(counter->name)];
+
+	if (!counter->port)
+		return format_text(counter->name);
+	snprintf(name, sizeof(name), "port %u %s", counter->port,
+		 counter->name);
+	return format_text(name);
+}
+
+static void print_verdict(FILE *out, const struct nics *nics,
+			  const struct rec_nic *nic)
+{
+	enum locality locality = nic_locality(&nics->node, nic);
+	struct remedy remedy;
+
+	if (locality == LOCALITY_UNKNOWN) {
+		fprintf(out, "locality unknown: %s",
+			format_text(nic_locality_reason(&nics->node, nic)).text);
+		return;
+	}
+	fprintf(out, "NUMA node %s, %s: this process runs on CPUs %s",
+		format_set(&nic->numa_nodes).text, locality_names[locality],
+		format_set(&nics->node.binding).text);
+	if (locality != LOCALITY_FAR)
+		return;
+	nic_remedy(nics, nic, &remedy);
+	fprintf(out, "; %s", format_text(remedy.text).text);
+}
+
+static void print_place(FILE *out, const struct nics *nics,
+			const struct rec_nic *nic)
+{
+	const char *above = nic_interface(nics, nic);
+
+	fprintf(out, "NIC %s", format_nic_name(nic).text);
+	if (above)
+		fprintf(out, " under %s", format_text(above).text);
+	if (nic->name[0] && nic->pci[0])
+		fprintf(out, " at %s", format_text(nic->pci).text);
+	fputs(", ", out);
+	print_verdict(out, nics, nic);
+	fputc('\n', out);
+}
+
+static void print_wire(FILE *out, const struct nics *nics,
+		       const struct rec_nic *nic)
+{
+	const struct rec_nic_counter *counter;
+	uint64_t bit = nic_bit(nics, nic);
+	size_t troubles = 0;
+
+	fprintf(out, "  wire, shared by the host: %s out, %s in",
+		format_change(nics_wire_bytes(nics, bit, REC_TX), "bytes").text,
+		format_change(nics_wire_bytes(nics, bit, REC_RX), "bytes").text);
+	array_for_each(counter, nics->counters)
+		if (counter->nic == nic_index(nics, nic) &&
+		    counter_is_trouble(counter) && troubles++ < TROUBLES_NAMED)
+			fprintf(out, "; %s %s", format_counter_name(counter).text,
+				format_change(counter_change(counter),
+					      counter_unit(counter)).text);
+	if (troubles > TROUBLES_NAMED)
+		fprintf(out, "; %zu more", troubles - TROUBLES_NAMED);
+	fputc('\n', out);
+}
+
+void report_nics(FILE *out, const char *indent, const struct nics *nics)
+{
+	uint64_t used = nics_used(nics);
+	const struct rec_nic_use *use;
+	const struct rec_nic *nic;
+
+	nics_for_each(nic, nics, used) {
+		fputs(indent, out);
+		print_place(out, nics, nic);
+		if (nic->last_ns == nic->first_ns)
+			continue;
+		fputs(indent, out);
+		print_wire(out, nics, nic);
+	}
+	array_for_each(use, nics->uses)
+		if (!use->nics)
+			fprintf(out, "%sNIC of domain %s: %s\n", indent,
+				format_text(use->domain).text,
+				format_text(use->reason).text);
+}

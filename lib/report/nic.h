@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* NICs and their counters in words. Every result is safe to print. */
+#ifndef REPORT_NIC_H
+#define REPORT_NIC_H
+
+#include "nic/counter.h"
+#include "report/format.h"
+
+/* Its name, or its PCI address if it has none. */
+struct phrase format_nic_name(const struct rec_nic *nic);
+
+/* 0-7,16-23, or "unknown" */
+struct phrase format_set(const struct rec_set *set);
+
+struct label format_temperature(int32_t thousandths);
+
+/* "1.5 MiB", "at least 255 packets (saturated)" or "unknown" */
+struct phrase format_change(struct change change, const char *unit);
+
+/* "port 1 symbol_error" */
+struct phrase format_counter_name(const struct rec_nic_counter *counter);
+
+/* The lines of a process's report; none if it opened no domain. */
+void report_nics(FILE *out, const char *indent, const struct nics *nics);
+
+#endif
