@@ -202,7 +202,8 @@ struct change nics_wire_bytes(const struct nics *nics, uint64_t mask,
 	const struct rec_nic *nic;
 
 	nics_for_each(nic, nics, mask)
-		change_add(&sum, counters_wire_bytes(&nics->counters,
-						     nic_index(nics, nic), side));
+		change_add(&sum,
+			   counters_wire_bytes(&nics->counters,
+					       nic_index(nics, nic), side));
 	return sum;
 }

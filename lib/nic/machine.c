@@ -188,7 +188,8 @@ static void describe_recorded(struct machine *machine,
 			      const struct rec_nic *known, struct rec_nic *nic)
 {
 	if (machine_is_at_hand(machine) &&
-	    read_device(known->nic_class, known->name, nic))
+	    read_device(known->nic_class, known->name, nic) &&
+	    (!nic->pci[0] || !strcmp(nic->pci, known->pci)))
 		copy_place(nic, known);
 	else
 		*nic = *known;
@@ -222,9 +223,11 @@ bool machine_find(struct machine *machine, const char *name,
 
 static bool has_hardware(const struct rec_nic *nic)
 {
-	struct path path = sysfs_device(sysfs_root(), nic->nic_class, nic->name);
+	struct path path =
+		sysfs_device(sysfs_root(), nic->nic_class, nic->name);
 
-	return !(nic->flags & REC_NIC_HIDDEN) && sysfs_exists(path.text, "device");
+	return !(nic->flags & REC_NIC_HIDDEN) &&
+	       sysfs_exists(path.text, "device");
 }
 
 static void list_class(struct machine *machine, enum rec_nic_class nic_class,

@@ -7,7 +7,8 @@
 
 /* Start with zeroes. hwloc is not asked until a device needs it. */
 struct machine {
-	/* Its devices are real whatever a file says, and discovery is shared. */
+	/* Its devices are real whatever a file says, and discovery is shared.
+	 */
 	bool in_job;
 	bool asked;
 	struct topology topology;

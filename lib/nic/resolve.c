@@ -55,6 +55,18 @@ static struct path netdev_path(const struct rec_nic *nic)
 	return sysfs_device(sysfs_root(), REC_NIC_NETDEV, nic->name);
 }
 
+static void mark_straddling(struct nics *nics, uint64_t members)
+{
+	struct rec_nic *one, *other;
+
+	nics_for_each(one, nics, members)
+		nics_for_each(other, nics, members)
+			if (!set_is_empty(&one->cpus) &&
+			    !set_is_empty(&other->cpus) &&
+			    !set_intersects(&one->cpus, &other->cpus))
+				one->flags |= REC_NIC_STRADDLES;
+}
+
 /* Goes down through bonds, VLANs and bridges to the devices at the bottom. */
 static void use_members(struct search *search, const char *top)
 {
@@ -79,6 +91,7 @@ static void use_members(struct search *search, const char *top)
 					 lowers.at[i]->d_name + strlen(LOWER));
 		listing_free(&lowers);
 	}
+	mark_straddling(search->nics, search->use->nics);
 	if (!search->use->nics && !search->use->reason[0])
 		SET_TEXT(search->use->reason,
 			 "sysfs shows none of its members");

@@ -151,6 +151,8 @@ static const char *provider_of(const struct nics *nics,
 		return "tcp";
 	if (!strncmp(nic->name, "hfi1_", strlen("hfi1_")))
 		return "opx";
+	if (!strncmp(nic->name, "usnic_", strlen("usnic_")))
+		return "usnic";
 	return nic->vendor_id == amazon ? "efa" : "verbs";
 }
 
@@ -173,7 +175,11 @@ void nic_remedy(const struct nics *nics, const struct rec_nic *nic,
 
 	remedy->setting[0] = '\0';
 	remedy->nearer = find_nearer(nics, nic);
-	end += sprintf(end, "bind to CPUs %s", set_list(&nic->cpus).text);
+	if (nic->flags & REC_NIC_STRADDLES)
+		end += sprintf(end, "no CPU is near every member of its bond: "
+				    "bond NICs of one socket");
+	else
+		end += sprintf(end, "bind to CPUs %s", set_list(&nic->cpus).text);
 	if (!remedy->nearer)
 		return;
 	end += sprintf(end, ", or use %s", remedy->nearer->name);

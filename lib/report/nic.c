@@ -41,8 +41,9 @@ struct phrase format_change(struct change change, const char *unit)
 			 bytes ? format_bytes(change.value).text
 			       : format_count(change.value).text);
 	if (!bytes)
-		length += sprintf(phrase.text + length, " %.*s",
-				  (int) strlen(unit) - (change.value == 1), unit);
+		length +=
+			sprintf(phrase.text + length, " %.*s",
+				(int) strlen(unit) - (change.value == 1), unit);
 	if (change.state != REC_COUNTER_EXACT)
 		sprintf(phrase.text + length, " (%s)",
 			counter_state_names[change.state]);
@@ -68,7 +69,8 @@ static void print_verdict(FILE *out, const struct nics *nics,
 
 	if (locality == LOCALITY_UNKNOWN) {
 		fprintf(out, "locality unknown: %s",
-			format_text(nic_locality_reason(&nics->node, nic)).text);
+			format_text(nic_locality_reason(&nics->node, nic))
+				.text);
 		return;
 	}
 	fprintf(out, "NUMA node %s, %s: this process runs on CPUs %s",
@@ -104,13 +106,16 @@ static void print_wire(FILE *out, const struct nics *nics,
 
 	fprintf(out, "  wire, shared by the host: %s out, %s in",
 		format_change(nics_wire_bytes(nics, bit, REC_TX), "bytes").text,
-		format_change(nics_wire_bytes(nics, bit, REC_RX), "bytes").text);
+		format_change(nics_wire_bytes(nics, bit, REC_RX), "bytes")
+			.text);
 	array_for_each(counter, nics->counters)
 		if (counter->nic == nic_index(nics, nic) &&
 		    counter_is_trouble(counter) && troubles++ < TROUBLES_NAMED)
-			fprintf(out, "; %s %s", format_counter_name(counter).text,
+			fprintf(out, "; %s %s",
+				format_counter_name(counter).text,
 				format_change(counter_change(counter),
-					      counter_unit(counter)).text);
+					      counter_unit(counter))
+					.text);
 	if (troubles > TROUBLES_NAMED)
 		fprintf(out, "; %zu more", troubles - TROUBLES_NAMED);
 	fputc('\n', out);

@@ -34,10 +34,11 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 }
 
 static const struct argp nic_argp = {
-	.options = (const struct argp_option[]){
-		{ "json", OPTION_JSON, NULL, 0, "Print JSON", 0 },
-		{ 0 },
-	},
+	.options =
+		(const struct argp_option[]){
+			{ "json", OPTION_JSON, NULL, 0, "Print JSON", 0 },
+			{ 0 },
+		},
 	.parser = parse_option,
 	.args_doc = "[NAME...]",
 	.doc = "Show this machine's NICs, and whether this process runs near "
@@ -124,7 +125,8 @@ static void print_hardware(const struct rec_nic *nic)
 			    xprintf("%.2f GB/s", nic->pcie_megabytes / 1000.));
 	print_field("vendor", name_or_id(nic->vendor, nic->vendor_id));
 	print_field("model", name_or_id(nic->model, nic->device_id));
-	print_field("NUMA nodes", xprintf("%s", set_list(&nic->numa_nodes).text));
+	print_field("NUMA nodes",
+		    xprintf("%s", set_list(&nic->numa_nodes).text));
 	if (nic->package >= 0)
 		print_field("package", xprintf("%d", nic->package));
 	print_field("CPUs", xprintf("%s", set_list(&nic->cpus).text));
@@ -137,10 +139,14 @@ static void print_ports(const struct rec_nic *nic)
 
 		snprintf(label, sizeof(label), "port %u", nic->ports[i].number);
 		if (nic->ports[i].number)
-			print_field(label, xprintf("%s", describe_port(&nic->ports[i]).text));
+			print_field(
+				label,
+				xprintf("%s",
+					describe_port(&nic->ports[i]).text));
 	}
 	if (nic->port_reason[0])
-		print_field("ports", xprintf("not queried: %s", nic->port_reason));
+		print_field("ports",
+			    xprintf("not queried: %s", nic->port_reason));
 	if (nic->firmware[0])
 		print_field("firmware", xprintf("%s", nic->firmware));
 	if (nic->guid)
@@ -163,7 +169,9 @@ static void print_details(const struct survey *survey)
 		print_ports(nic);
 		if (nic->temperature != REC_NO_TEMPERATURE)
 			print_field("temperature",
-				    xprintf("%s", format_temperature(nic->temperature).text));
+				    xprintf("%s",
+					    format_temperature(nic->temperature)
+						    .text));
 	}
 }
 
@@ -207,8 +215,9 @@ static void print_overview(const struct survey *survey)
 		table_text(table, format_nic_name(nic).text);
 		table_text(table, nic->pci[0] ? nic->pci : "none");
 		table_text(table, format_set(&nic->numa_nodes).text);
-		table_text(table,
-			   locality_names[nic_locality(&survey->all.node, nic)]);
+		table_text(
+			table,
+			locality_names[nic_locality(&survey->all.node, nic)]);
 		table_text(table, describe_port(&nic->ports[0]).text);
 	}
 	putchar('\n');
