@@ -72,6 +72,7 @@ struct object {
 	uint64_t progress_seen; /* when the clock was last read */
 	uint64_t data_flags; /* any of these makes an entry's data valid */
 	struct shared_link *shared;
+	uint64_t next_stall_check_ns;
 
 	/* AVs and connected endpoints */
 	struct book *book;
@@ -83,6 +84,7 @@ struct object {
 	unsigned int refs;
 	bool closed;
 	bool exact_wanted; /* a handle asked for the unexpected queue */
+	bool may_look; /* its provider allows a look at the unexpected queue */
 	uint32_t open_children[REC_TYPES];
 	struct object *parent;
 	struct list children;

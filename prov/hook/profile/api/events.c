@@ -1,0 +1,300 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <stdlib.h>
+#include <string.h>
+
+#include "api/reading.h"
+#include "params.h"
+#include "track/view.h"
+
+/* So a stall is noticed within a quarter of its limit again. */
+#define CHECKS_PER_STALL 8
+
+#define ENTRY_EVENT(event_id, event_name, help)                                \
+	{                                                                      \
+		.id = (event_id), .datatype_sel = fi_defined_type,             \
+		.datatype.defined = FI_PROFILE_TYPE_CQ_ERR_ENTRY,              \
+		.size = sizeof(struct fi_profile_entry), .name = (event_name), \
+		.desc = (help)                                                 \
+	}
+
+/* The first two names are libfabric's, spelling and all. */
+const struct fi_profile_desc event_descs[EVENTS] = {
+	[EVENT_UNEXPECTED] =
+		ENTRY_EVENT(FI_EVENT_UNEXP_MSG_RECVD, "pevent_unexp_msg_recd",
+			    "A message is waiting with no receive posted"),
+	[EVENT_MATCHED] = ENTRY_EVENT(FI_EVENT_UNEXP_MSG_MATCHED,
+				      "pevent_unexp_msg_matched",
+				      "A receive took a waiting message"),
+	[EVENT_CQ_ERROR] = ENTRY_EVENT(FI_EVENT_PROFILE_CQ_ERROR, "cq.error",
+				       "An error completion was read"),
+	[EVENT_STALL] = {
+		.id = FI_EVENT_PROFILE_STALL,
+		.datatype_sel = fi_primitive_type,
+		.datatype.primitive = FI_UINT8,
+		.size = sizeof(struct fi_profile_stall),
+		.name = "stall",
+		.desc = "Operations are pending and none is completing",
+	},
+};
+
+unsigned int event_listeners[EVENTS];
+
+static pthread_mutex_t event_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+/* The handles that have a callback. The list holds a reference to each. */
+static struct list listeners = LIST_INIT(listeners);
+
+/* What happened, for a function that decides whether a handle hears of it. */
+struct occasion {
+	enum event event;
+	bool (*concerns)(struct handle *handle, struct occasion *occasion);
+	struct object *object;
+	struct culprit culprit;
+	union param {
+		struct fi_profile_entry entry;
+		struct fi_profile_stall stall;
+	} param;
+};
+
+void events_forget(void)
+{
+	event_lock = (pthread_mutex_t) PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+	list_init(&listeners);
+	memset(event_listeners, 0, sizeof(event_listeners));
+}
+
+enum event event_by_id(uint32_t id)
+{
+	enum event event = 0;
+
+	while (event < EVENTS && event_descs[event].id != id)
+		event++;
+	return event;
+}
+
+void events_listen(struct handle *handle, enum event event,
+		   callback_fn function, void *context)
+{
+	pthread_mutex_lock(&event_lock);
+	/* At the front, where an event that is being raised has passed. */
+	if (list_empty(&handle->listening)) {
+		handle_get(handle);
+		list_append(listeners.next, &handle->listening);
+	}
+	if (!handle->callbacks[event].function)
+		STORE_RELAXED(event_listeners[event],
+			      event_listeners[event] + 1);
+	handle->callbacks[event].function = function;
+	handle->callbacks[event].context = context;
+	pthread_mutex_unlock(&event_lock);
+}
+
+static void drop_if_abandoned(struct handle *handle)
+{
+	if (!handle->abandoned || handle->running ||
+	    list_empty(&handle->listening))
+		return;
+	list_remove(&handle->listening);
+	handle_put(handle);
+}
+
+void events_abandon(struct handle *handle)
+{
+	pthread_mutex_lock(&event_lock);
+	for (enum event event = 0; event < EVENTS; event++) {
+		if (handle->callbacks[event].function)
+			STORE_RELAXED(event_listeners[event],
+				      event_listeners[event] - 1);
+		handle->callbacks[event].function = NULL;
+	}
+	STORE_RELAXED(handle->abandoned, true);
+	drop_if_abandoned(handle);
+	pthread_mutex_unlock(&event_lock);
+}
+
+/* It gets copies, so that what it writes in them reaches nobody else. */
+static void call_back(struct handle *handle, const struct occasion *occasion)
+{
+	enum event event = occasion->event;
+	union param param = occasion->param;
+
+	handle->descs[event] = event_descs[event];
+	handle->running++;
+	handle->callbacks[event].function(&handle->prof, &handle->descs[event],
+					  &param, event_descs[event].size,
+					  handle->callbacks[event].context);
+	handle->running--;
+}
+
+static void raise_event(struct occasion *occasion)
+{
+	KEEP_ERRNO;
+	unsigned int epoch = fork_epoch;
+	bool outermost = call_enter();
+	struct list *link;
+
+	pthread_mutex_lock(&event_lock);
+	for (link = listeners.next; link != &listeners;) {
+		struct handle *handle =
+			container_of(link, struct handle, listening);
+
+		if (handle->callbacks[occasion->event].function &&
+		    !LOAD_RELAXED(handle->object->closed) &&
+		    occasion->concerns(handle, occasion))
+			call_back(handle, occasion);
+		/* The callback forked, and the list is the parent's. */
+		if (epoch != fork_epoch)
+			goto leave;
+		link = link->next;
+		drop_if_abandoned(handle);
+	}
+	pthread_mutex_unlock(&event_lock);
+leave:
+	call_leave(outermost);
+}
+
+static bool holds_endpoint(struct handle *handle, struct occasion *occasion)
+{
+	return object_within(occasion->object, handle->object);
+}
+
+void events_message(struct object *endpoint, enum event event,
+		    const struct rec_message *message)
+{
+	struct occasion occasion = {
+		.event = event,
+		.concerns = holds_endpoint,
+		.object = endpoint,
+		.param.entry = message_entry(message),
+	};
+
+	if (event_wanted(event))
+		raise_event(&occasion);
+}
+
+static bool completes_on(const struct object *object, const struct object *cq)
+{
+	for (struct shared_link *link = cq->shared; link; link = link->next)
+		if (link->queue->object == object)
+			return true;
+	return object->queue[REC_TX].cq == cq || object->queue[REC_RX].cq == cq;
+}
+
+static bool uses_cq(const struct object *root, const struct object *cq)
+{
+	const struct object *object = root;
+
+	if (object_within(cq, root))
+		return true;
+	registry_lock();
+	while (object && !completes_on(object, cq))
+		object = object_next(object, root);
+	registry_unlock();
+	return object != NULL;
+}
+
+static bool may_own_error(struct handle *handle, struct occasion *occasion)
+{
+	const struct object *root = handle->object;
+
+	if (!occasion->culprit.endpoint)
+		return uses_cq(root, occasion->object);
+	return object_within(occasion->object, root) ||
+	       root->id == occasion->culprit.endpoint ||
+	       root->id == occasion->culprit.parent;
+}
+
+void events_cq_error(struct object *cq, struct culprit culprit,
+		     const struct fi_cq_err_entry *error)
+{
+	struct occasion occasion = {
+		.event = EVENT_CQ_ERROR,
+		.concerns = may_own_error,
+		.object = cq,
+		.culprit = culprit,
+		.param.entry.src_addr = FI_ADDR_NOTAVAIL,
+	};
+
+	if (!event_wanted(EVENT_CQ_ERROR))
+		return;
+	memcpy(&occasion.param.entry, error,
+	       offsetof(struct fi_profile_entry, src_addr));
+	raise_event(&occasion);
+}
+
+struct flow {
+	uint64_t pending;
+	uint64_t ended;
+};
+
+static struct flow measure_flow(struct object *root)
+{
+	struct flow flow = { 0 };
+	struct pause pause;
+
+	registry_lock();
+	view_pause(&pause, root);
+	for (const struct object *object = root; object;
+	     object = object_next(object, root)) {
+		const uint64_t *sides[] = {
+			&object->counters[COUNTER_TX_PENDING],
+			&object->counters[COUNTER_RX_PENDING],
+		};
+
+		for (int side = 0; side < REC_SIDES; side++) {
+			flow.pending += sides[side][QUEUE_PENDING];
+			flow.ended += sides[side][QUEUE_COMPLETED] +
+				      sides[side][QUEUE_FAILED] +
+				      sides[side][QUEUE_CANCELED];
+		}
+	}
+	view_resume(&pause);
+	registry_unlock();
+	return flow;
+}
+
+static bool newly_stalled(struct handle *handle, struct occasion *occasion)
+{
+	struct flow flow;
+	uint64_t now;
+
+	if (!uses_cq(handle->object, occasion->object))
+		return false;
+	flow = measure_flow(handle->object);
+	now = clock_ns(CLOCK_MONOTONIC);
+	if (!flow.pending || !handle->stall.since_ns ||
+	    flow.ended != handle->stall.ended) {
+		handle->stall.ended = flow.ended;
+		handle->stall.since_ns = flow.pending ? now : 0;
+		handle->stall.raised = false;
+		return false;
+	}
+	if (handle->stall.raised ||
+	    now - handle->stall.since_ns < params.stall_ns)
+		return false;
+	handle->stall.raised = true;
+	occasion->param.stall = (struct fi_profile_stall){
+		.size = sizeof(struct fi_profile_stall),
+		.pending = flow.pending,
+		.duration_ns = now - handle->stall.since_ns,
+	};
+	return true;
+}
+
+void events_check_stall(struct object *cq)
+{
+	uint64_t now;
+
+	if (!event_wanted(EVENT_STALL))
+		return;
+	now = clock_ns(CLOCK_MONOTONIC_COARSE);
+	if (now < LOAD_RELAXED(cq->next_stall_check_ns))
+		return;
+	STORE_RELAXED(cq->next_stall_check_ns,
+		      now + MAX(params.stall_ns / CHECKS_PER_STALL, 1));
+	raise_event(&(struct occasion){
+		.event = EVENT_STALL,
+		.concerns = newly_stalled,
+		.object = cq,
+	});
+}

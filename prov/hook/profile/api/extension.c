@@ -1,0 +1,243 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* fi_profile_ext_ops */
+#include <stdlib.h>
+#include <string.h>
+
+#include <rdma/fi_errno.h>
+
+#include "api/pending.h"
+#include "api/reading.h"
+#include "params.h"
+
+/* The sizes of the first release, which every later one accepts. */
+#define SIZE_THROUGH(type, member) \
+	(offsetof(type, member) + sizeof(((type *) 0)->member))
+#define LEAST_INFO SIZE_THROUGH(struct fi_profile_info, reason)
+#define LEAST_OP SIZE_THROUGH(struct fi_profile_op, age_ns)
+
+/* Ids are reused between these kinds; sources are not. */
+#define SOURCE_PREDEFINED 0x10000
+#define SOURCE_EVENT 0x20000
+
+_Static_assert((int) FI_PROFILE_ABSENT == (int) REC_ABSENT &&
+		       (int) FI_PROFILE_EXACT == (int) REC_EXACT,
+	       "the record's qualities are numbered as the public ones");
+
+static int check_size(size_t *size, size_t least)
+{
+	if (*size >= least)
+		return 0;
+	*size = least;
+	return -FI_ETOOSMALL;
+}
+
+static int read_numbers(struct reading *reading, const uint32_t *ids,
+			uint64_t *values, size_t count)
+{
+	struct value value;
+
+	for (size_t i = 0; i < count; i++) {
+		reading_value(reading, variable_by_id(ids[i]), &value);
+		if (value.quality == REC_ABSENT)
+			return -FI_ENODATA;
+		if (values)
+			values[i] = value.number;
+	}
+	return 0;
+}
+
+static int read_vars(struct fid_profile *prof, const uint32_t *ids,
+		     uint64_t *values, size_t count)
+{
+	KEEP_ERRNO;
+	unsigned int needs = 0, audiences = 0;
+	struct reading *reading;
+	struct handle *handle;
+	int ret = ids && values ? handle_of(prof, &handle) : -FI_EINVAL;
+
+	if (ret)
+		return ret;
+	for (size_t i = 0; i < count; i++) {
+		const struct variable *variable =
+			handle_lists(handle, variable_by_id(ids[i]));
+
+		if (!variable || variable->shape != SHAPE_NUMBER)
+			return -FI_EINVAL;
+		needs |= variable_needs(variable);
+		audiences |= variable->audience;
+	}
+	ret = audiences & FOR_LOOKERS ? handle_ask_for_queue(handle) : 0;
+	if (!ret)
+		ret = reading_get(handle, needs, &reading);
+	if (ret)
+		return ret;
+	/* Nothing is written unless all are there. */
+	ret = read_numbers(reading, ids, NULL, count);
+	if (!ret)
+		read_numbers(reading, ids, values, count);
+	reading_put(reading);
+	return ret;
+}
+
+static int find_var(struct fid_profile *prof, const char *name, uint32_t *id)
+{
+	const struct variable *variable;
+	struct handle *handle;
+	int ret = name && id ? handle_of(prof, &handle) : -FI_EINVAL;
+
+	if (ret)
+		return ret;
+	variable = handle_lists(handle, variable_by_name(name));
+	if (!variable)
+		return -FI_ENOENT;
+	*id = variable->id;
+	return 0;
+}
+
+static struct fi_profile_source source_of(uint32_t id, uint32_t kind,
+					  enum fi_profile_part part)
+{
+	return (struct fi_profile_source){
+		.vendor = FI_PROV_SPECIFIC_PROFILE >> 16,
+		.part = part,
+		.source = kind | (id >= OWN_ID(0) ? id - OWN_ID(0)
+						  : id | SOURCE_PREDEFINED),
+	};
+}
+
+/* Fills in the description from the variable as it reads now. */
+static int describe(struct handle *handle, const struct variable *variable,
+		    struct fi_profile_info *filled)
+{
+	struct reading *reading;
+	struct value value;
+	int ret = reading_get(handle, variable_needs(variable) & NEED_SCOPES,
+			      &reading);
+
+	if (ret)
+		return ret;
+	reading_value(reading, variable, &value);
+	reading_put(reading);
+	*filled = (struct fi_profile_info){
+		.desc = variable_desc(variable),
+		.source = source_of(variable->id, 0, variable->part),
+		.var_class = variable->value_class,
+		.unit = variable->unit,
+		.scope = variable->scope,
+		.quality = value.quality,
+	};
+	SET_TEXT(filled->reason, value.reason);
+	return 0;
+}
+
+static void present(struct fi_profile_info *filled,
+		    struct fi_profile_info *info)
+{
+	filled->size = info->size;
+	memset(info, 0, filled->size);
+	memcpy(info, filled, MIN(filled->size, sizeof(*filled)));
+}
+
+static int describe_var(struct fid_profile *prof, uint32_t id,
+			struct fi_profile_info *info)
+{
+	KEEP_ERRNO;
+	const struct variable *variable;
+	struct fi_profile_info filled;
+	struct handle *handle;
+	int ret = info ? handle_of(prof, &handle) : -FI_EINVAL;
+
+	if (ret)
+		return ret;
+	variable = handle_lists(handle, variable_by_id(id));
+	ret = variable ? check_size(&info->size, LEAST_INFO) : -FI_EINVAL;
+	if (!ret)
+		ret = describe(handle, variable, &filled);
+	if (!ret)
+		present(&filled, info);
+	return ret;
+}
+
+static int describe_event(struct fid_profile *prof, uint32_t id,
+			  struct fi_profile_info *info)
+{
+	/* An event is as exact as the counter that it goes with. */
+	static const enum counter_id counters[EVENTS] = {
+		[EVENT_UNEXPECTED] = COUNTER_UNEXP_TOTAL,
+		[EVENT_MATCHED] = COUNTER_UNEXP_MATCHED,
+		[EVENT_CQ_ERROR] = COUNTER_CQ_ERRORS,
+		[EVENT_STALL] = COUNTER_TX_PENDING,
+	};
+	KEEP_ERRNO;
+	enum event event = event_by_id(id);
+	const struct variable *variable;
+	struct fi_profile_info filled;
+	struct handle *handle;
+	int ret = info ? handle_of(prof, &handle) : -FI_EINVAL;
+
+	if (ret)
+		return ret;
+	ret = event < EVENTS ? check_size(&info->size, LEAST_INFO) : -FI_EINVAL;
+	if (ret)
+		return ret;
+	variable = variable_by_id(OWN_ID(IDS_COUNTERS + counters[event]));
+	ret = describe(handle, variable, &filled);
+	if (ret)
+		return ret;
+	filled.desc = event_descs[event];
+	filled.source = source_of(id, SOURCE_EVENT, variable->part);
+	filled.var_class = FI_PROFILE_CLASS_GENERIC;
+	filled.unit = FI_PROFILE_UNIT_NONE;
+	filled.scope = FI_PROFILE_SCOPE_ENDPOINT;
+	present(&filled, info);
+	return 0;
+}
+
+static ssize_t query_pending(struct fid_profile *prof,
+			     struct fi_profile_op *list, size_t *count)
+{
+	KEEP_ERRNO;
+	struct handle *handle;
+	size_t room;
+	ssize_t ret = count ? handle_of(prof, &handle) : -FI_EINVAL;
+
+	if (ret)
+		return ret;
+	room = list ? *count : 0;
+	if (room && check_size(&list->size, LEAST_OP))
+		return -FI_ETOOSMALL;
+	if (params.level != REC_LEVEL_FULL)
+		return -FI_ENODATA;
+	ret = pending_list(handle->object, list, room);
+	if (ret < 0)
+		return ret;
+	*count = (size_t) ret;
+	return (ssize_t) MIN(*count, room);
+}
+
+static int find_pending(struct fid_profile *prof, const void *context,
+			struct fi_profile_op *op)
+{
+	KEEP_ERRNO;
+	struct handle *handle;
+	int ret = op ? handle_of(prof, &handle) : -FI_EINVAL;
+
+	if (!ret)
+		ret = check_size(&op->size, LEAST_OP);
+	if (ret)
+		return ret;
+	if (params.level != REC_LEVEL_FULL)
+		return -FI_ENODATA;
+	return pending_find(handle->object, context, op) ? 0 : -FI_ENOENT;
+}
+
+const struct fi_profile_ext_ops extension_ops = {
+	.size = sizeof(extension_ops),
+	.version = FI_PROFILE_EXT_VERSION,
+	.read_vars = read_vars,
+	.find_var = find_var,
+	.describe_var = describe_var,
+	.describe_event = describe_event,
+	.query_pending = query_pending,
+	.find_pending = find_pending,
+};

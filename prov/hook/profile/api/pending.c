@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <stdlib.h>
+#include <string.h>
+
+#include <rdma/fi_errno.h>
+
+#include "api/pending.h"
+#include "track/view.h"
+
+/* An operation, copied so that writers can go on. */
+struct sighting {
+	struct rec_op op;
+	const struct lane *lane;
+	bool connected;
+};
+
+static bool listed(const struct op *op, const struct object *root)
+{
+	return !(op->rec.flags & REC_OP_POSTING) &&
+	       op->rec.call != CALL_TPEEK &&
+	       object_within(op->queue->object, root);
+}
+
+static struct sighting sight(const struct lane *lane, const struct op *op)
+{
+	return (struct sighting){ op->rec, lane, !op->queue->peer_mask };
+}
+
+static uint64_t completion_flags(const struct rec_op *op)
+{
+	static const uint64_t by_family[FAMILY_MEMORY + 1] = {
+		[FAMILY_MSG] = FI_MSG,
+		[FAMILY_TAGGED] = FI_TAGGED,
+		[FAMILY_RMA] = FI_RMA,
+		[FAMILY_ATOMIC] = FI_ATOMIC,
+		[FAMILY_COLLECTIVE] = FI_COLLECTIVE,
+	};
+	static const uint64_t by_direction[DIRECTION_LOCAL + 1] = {
+		[DIRECTION_SEND] = FI_SEND,
+		[DIRECTION_RECEIVE] = FI_RECV,
+		[DIRECTION_WRITE] = FI_WRITE,
+		[DIRECTION_READ] = FI_READ,
+	};
+
+	return by_family[call_descs[op->call].family] |
+	       by_direction[call_descs[op->call].direction] |
+	       (op->flags & REC_OP_MULTI_RECV ? FI_MULTI_RECV : 0);
+}
+
+static void present(const struct sighting *seen, uint64_t now, void *out,
+		    size_t size)
+{
+	const struct rec_op *op = &seen->op;
+	const struct fi_profile_op filled = {
+		.size = size,
+		.call = call_descs[op->call].name,
+		.flags = completion_flags(op),
+		.context = (void *) (uintptr_t) op->context,
+		.buf = (void *) (uintptr_t) op->buffer,
+		.len = op->length,
+		.addr = seen->connected ? FI_ADDR_UNSPEC : op->peer,
+		.tag = op->tag,
+		.ignore = side_of(op->call) == REC_RX ? op->ignore : 0,
+		.age_ns = elapsed(op->time_ns, now),
+	};
+
+	memset(out, 0, size);
+	memcpy(out, &filled, MIN(size, sizeof(filled)));
+}
+
+static int compare(uint64_t one, uint64_t other)
+{
+	return (one > other) - (one < other);
+}
+
+static int by_post(const void *left, const void *right)
+{
+	const struct sighting *one = left, *other = right;
+
+	if (one->lane != other->lane)
+		return compare((uintptr_t) one->lane, (uintptr_t) other->lane);
+	return compare(one->op.serial, other->op.serial);
+}
+
+static int by_age(const void *left, const void *right)
+{
+	const struct sighting *one = left, *other = right;
+	int order = compare(one->op.time_ns, other->op.time_ns);
+
+	return order ? order : by_post(left, right);
+}
+
+/*
+ * A precise stamp can be later than the coarse one of the next post. On one
+ * lane the serials know better, so they correct the times first.
+ */
+static void sort_oldest_first(struct sighting *seen, size_t count)
+{
+	qsort(seen, count, sizeof(*seen), by_post);
+	for (size_t i = 1; i < count; i++)
+		if (seen[i].lane == seen[i - 1].lane)
+			seen[i].op.time_ns =
+				MAX(seen[i].op.time_ns, seen[i - 1].op.time_ns);
+	qsort(seen, count, sizeof(*seen), by_age);
+}
+
+static size_t count_pending(const struct object *root)
+{
+	size_t count = 0;
+
+	for (const struct object *object = root; object;
+	     object = object_next(object, root))
+		count += object->counters[COUNTER_TX_PENDING] +
+			 object->counters[COUNTER_RX_PENDING];
+	return count;
+}
+
+static size_t collect(const struct pause *pause, const struct object *root,
+		      struct sighting *seen, size_t room)
+{
+	size_t count = 0;
+
+	for (const struct lane *lane = pause->lanes; lane;
+	     lane = lane->next_visited)
+		for (const struct op *op = lane_next(lane, NULL);
+		     op && count < room; op = lane_next(lane, op))
+			if (listed(op, root))
+				seen[count++] = sight(lane, op);
+	return count;
+}
+
+ssize_t pending_list(struct object *root, struct fi_profile_op *list,
+		     size_t room)
+{
+	struct sighting *seen = NULL;
+	struct pause pause;
+	size_t count, stride;
+	uint64_t now;
+
+	registry_lock();
+	view_pause(&pause, root);
+	count = count_pending(root);
+	if (count && room)
+		seen = calloc(count, sizeof(*seen));
+	if (seen)
+		count = collect(&pause, root, seen, count);
+	view_resume(&pause);
+	registry_unlock();
+	if (!seen)
+		return count && room ? -FI_ENOMEM : (ssize_t) count;
+
+	now = clock_ns(CLOCK_MONOTONIC);
+	sort_oldest_first(seen, count);
+	stride = list->size;
+	for (size_t i = 0; i < MIN(count, room); i++)
+		present(&seen[i], now, (char *) list + i * stride, stride);
+	free(seen);
+	return (ssize_t) count;
+}
+
+static const struct op *oldest_on_side(const struct lane *lane,
+				       enum rec_side side, uint64_t context,
+				       const struct object *root)
+{
+	const struct op *head = *lane_bucket(lane, context, side);
+
+	for (const struct op *op = head; op;
+	     op = op->next == head ? NULL : op->next)
+		if (op->rec.context == context && listed(op, root))
+			return op;
+	return NULL;
+}
+
+static const struct op *oldest_on_lane(const struct lane *lane,
+				       uint64_t context,
+				       const struct object *root)
+{
+	const struct op *tx, *rx;
+
+	if (!lane->buckets)
+		return NULL;
+	tx = oldest_on_side(lane, REC_TX, context, root);
+	rx = oldest_on_side(lane, REC_RX, context, root);
+	return !rx || (tx && tx->rec.serial < rx->rec.serial) ? tx : rx;
+}
+
+bool pending_find(struct object *root, const void *context,
+		  struct fi_profile_op *op)
+{
+	struct sighting oldest = { 0 };
+	struct pause pause;
+
+	registry_lock();
+	view_pause(&pause, root);
+	for (const struct lane *lane = pause.lanes; lane;
+	     lane = lane->next_visited) {
+		const struct op *found =
+			oldest_on_lane(lane, (uintptr_t) context, root);
+
+		if (found &&
+		    (!oldest.lane || found->rec.time_ns < oldest.op.time_ns))
+			oldest = sight(lane, found);
+	}
+	view_resume(&pause);
+	registry_unlock();
+	if (oldest.lane)
+		present(&oldest, clock_ns(CLOCK_MONOTONIC), op, op->size);
+	return oldest.lane != NULL;
+}

@@ -1,0 +1,320 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <stdlib.h>
+#include <string.h>
+
+#include <rdma/fi_errno.h>
+
+#include "api/reading.h"
+#include "params.h"
+#include "track/process.h"
+#include "track/view.h"
+#include "unexpected/queue.h"
+
+/* After a reset they are the baseline too, and other threads read them. */
+struct figures {
+	unsigned int refs;
+	uint64_t probed; /* a bit for each probe that has run */
+	struct totals totals[SCOPES];
+	struct value values[PROBES];
+};
+
+_Static_assert(PROBES <= 64, "probed has a bit for each");
+_Static_assert((int) FI_PROFILE_SCOPE_PROCESS == (int) SCOPE_PROCESS,
+	       "the scopes of the totals are numbered as the public ones");
+
+static struct figures *figures_get(struct figures *figures)
+{
+	if (figures)
+		__atomic_add_fetch(&figures->refs, 1, __ATOMIC_RELAXED);
+	return figures;
+}
+
+static void figures_put(struct figures *figures)
+{
+	if (figures && !__atomic_sub_fetch(&figures->refs, 1, __ATOMIC_ACQ_REL))
+		free(figures);
+}
+
+unsigned int variable_needs(const struct variable *variable)
+{
+	if (variable->probe)
+		return 0;
+	return 1U << variable->scope |
+	       (variable->shape == SHAPE_QUEUE ? NEED_MESSAGES : 0);
+}
+
+/* What is summed for a scope: the object, or the ancestor that is as wide. */
+static struct object *root_of(struct object *object, enum value_scope scope)
+{
+	struct object *ancestor = NULL;
+
+	if (scope == SCOPE_DOMAIN)
+		ancestor = object_ancestor(object, REC_DOMAIN);
+	else if (scope == SCOPE_FABRIC)
+		ancestor = object_ancestor(object, REC_FABRIC);
+	return ancestor ? ancestor : object;
+}
+
+struct fi_profile_entry message_entry(const struct rec_message *message)
+{
+	return (struct fi_profile_entry){
+		.flags = FI_TAGGED | FI_RECV |
+			 (message->flags & FI_REMOTE_CQ_DATA),
+		.len = message->length,
+		.data = message->data,
+		.tag = message->tag,
+		.src_addr = message->peer == REC_ANY_PEER ? FI_ADDR_NOTAVAIL
+							  : message->peer,
+	};
+}
+
+static void copy_messages(struct reading *reading)
+{
+	const struct totals *totals = &reading->figures->totals[SCOPE_ENDPOINT];
+	const struct object *root = reading->handle->object;
+	size_t room = totals->counters[COUNTER_UNEXP_COUNT];
+	struct fi_profile_entry *entries = calloc(room + 1, sizeof(*entries));
+	size_t count = 0;
+
+	for (const struct object *object = root; entries && object;
+	     object = object_next(object, root)) {
+		const struct rec_message *message = NULL;
+
+		if (!object->counters[COUNTER_UNEXP_COUNT])
+			continue;
+		while (count < room &&
+		       (message = unexpected_next(object, message)))
+			entries[count++] = message_entry(message);
+	}
+	reading->messages.at = entries;
+	reading->messages.count = count;
+}
+
+/* Stops no more writers than the widest of the scopes has. */
+static void sum_tree(struct reading *reading, unsigned int needs)
+{
+	struct object *object = reading->handle->object;
+	struct object *widest = NULL;
+	struct pause pause;
+
+	for (enum value_scope scope = 0; scope < SCOPE_PROCESS; scope++)
+		if (needs & 1U << scope)
+			widest = root_of(object, scope);
+	if (!widest)
+		return;
+	view_pause(&pause, widest);
+	for (enum value_scope scope = 0; scope < SCOPE_PROCESS; scope++)
+		if (needs & 1U << scope)
+			view_sum(root_of(object, scope),
+				 &reading->figures->totals[scope]);
+	if (needs & NEED_MESSAGES)
+		copy_messages(reading);
+	view_resume(&pause);
+}
+
+static struct figures *new_figures(unsigned int needs)
+{
+	/* Most reads need a fifth of it, so only that much is cleared. */
+	struct figures *figures = malloc(sizeof(*figures));
+
+	if (!figures)
+		return NULL;
+	figures->refs = 1;
+	figures->probed = 0;
+	for (enum value_scope scope = 0; scope < SCOPES; scope++) {
+		struct totals *totals = &figures->totals[scope];
+
+		if (!(needs & 1U << scope))
+			continue;
+		memset(totals, 0, sizeof(*totals));
+		totals->level = params.level;
+		totals->incomplete = LOAD_RELAXED(
+			registry.process->counters[COUNTER_UNCOUNTED]);
+	}
+	return figures;
+}
+
+static struct reading *take(struct handle *handle, unsigned int needs)
+{
+	struct reading *reading = calloc(1, sizeof(*reading));
+
+	if (!reading)
+		return NULL;
+	reading->figures = new_figures(needs);
+	if (!reading->figures) {
+		free(reading);
+		return NULL;
+	}
+	reading->handle = handle;
+	reading->refs = 1;
+	registry_lock();
+	sum_tree(reading, needs);
+	if (needs & 1U << SCOPE_PROCESS)
+		process_read(&reading->figures->totals[SCOPE_PROCESS]);
+	reading->baseline = figures_get(handle->baseline);
+	registry_unlock();
+	return reading;
+}
+
+/* Sets failed if some start_reads, perhaps this thread's, got no snapshot. */
+static struct reading *find_held(struct handle *handle, bool *failed)
+{
+	struct reading *reading, *held = NULL;
+
+	registry_lock();
+	list_for_each(reading, &handle->brackets, link)
+		if (pthread_equal(reading->thread, pthread_self()))
+			held = reading;
+	if (failed)
+		*failed = handle->failed_brackets;
+	registry_unlock();
+	return held;
+}
+
+bool reading_is_held(struct handle *handle)
+{
+	return find_held(handle, NULL) != NULL;
+}
+
+int reading_get(struct handle *handle, unsigned int needs,
+		struct reading **reading)
+{
+	bool failed;
+
+	*reading = find_held(handle, &failed);
+	if (*reading)
+		(*reading)->refs++;
+	else if (!failed)
+		*reading = take(handle, needs);
+	return *reading ? 0 : -FI_ENOMEM;
+}
+
+void reading_put(struct reading *reading)
+{
+	if (--reading->refs)
+		return;
+	figures_put(reading->figures);
+	figures_put(reading->baseline);
+	free(reading->messages.at);
+	free(reading);
+}
+
+static const struct value *probe(struct reading *reading,
+				 const struct variable *variable)
+{
+	struct figures *figures = reading->figures;
+	struct value *value = &figures->values[variable->probe_slot];
+	uint64_t bit = UINT64_C(1) << variable->probe_slot;
+
+	if (!(figures->probed & bit)) {
+		*value = (struct value){ 0 };
+		variable->probe(variable, reading->handle->object, value);
+		figures->probed |= bit;
+	}
+	return value;
+}
+
+static uint64_t number_in(struct figures *figures,
+			  const struct variable *variable)
+{
+	const uint64_t *series;
+
+	if (variable->probe)
+		return figures->values[variable->probe_slot].number;
+	series = totals_series(&figures->totals[variable->scope],
+			       variable->series);
+	return histogram_total(series + variable->first_word, variable->words);
+}
+
+void reading_value(struct reading *reading, const struct variable *variable,
+		   struct value *value)
+{
+	if (variable->probe) {
+		*value = *probe(reading, variable);
+	} else {
+		struct verdict verdict = totals_verdict(
+			&reading->figures->totals[variable->scope],
+			variable->basis);
+
+		*value = (struct value){
+			.number = number_in(reading->figures, variable),
+			.quality = verdict.quality,
+		};
+		if (verdict.reason)
+			SET_TEXT(value->reason, verdict.reason);
+	}
+	/* Someone else may have cleared a device's counter. */
+	if (reading->baseline && variable_is_cumulative(variable))
+		value->number -= MIN(value->number,
+				     number_in(reading->baseline, variable));
+}
+
+void readings_start(struct handle *handle)
+{
+	struct reading *reading = find_held(handle, NULL);
+
+	if (reading) {
+		reading->depth++;
+		return;
+	}
+	reading = take(handle, NEED_SCOPES | NEED_MESSAGES);
+	registry_lock();
+	if (reading) {
+		reading->depth = 1;
+		reading->thread = pthread_self();
+		list_append(&handle->brackets, &reading->link);
+	} else {
+		handle->failed_brackets++;
+	}
+	registry_unlock();
+}
+
+void readings_end(struct handle *handle)
+{
+	struct reading *reading = find_held(handle, NULL);
+
+	if (reading && --reading->depth)
+		return;
+	registry_lock();
+	if (reading)
+		list_remove(&reading->link);
+	else if (handle->failed_brackets)
+		handle->failed_brackets--;
+	registry_unlock();
+	if (reading)
+		reading_put(reading);
+}
+
+/* Within start_reads it counts from the snapshot, so that nothing is missed. */
+int readings_reset(struct handle *handle)
+{
+	const struct variable *variable;
+	struct reading *reading;
+	int ret = reading_get(handle, NEED_SCOPES, &reading);
+
+	if (ret)
+		return ret;
+	array_for_each(variable, variables)
+		if (variable->probe && variable_is_cumulative(variable))
+			probe(reading, variable);
+	figures_get(reading->figures);
+	figures_put(reading->baseline);
+	reading->baseline = reading->figures;
+
+	registry_lock();
+	figures_get(reading->figures);
+	figures_put(handle->baseline);
+	handle->baseline = reading->figures;
+	registry_unlock();
+	reading_put(reading);
+	return 0;
+}
+
+void readings_release(struct handle *handle)
+{
+	struct reading *reading, *after;
+
+	list_for_each_safe(reading, after, &handle->brackets, link)
+		reading_put(reading);
+	figures_put(handle->baseline);
+}

@@ -1,0 +1,387 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "api/variables.h"
+#include "track/process.h"
+
+/* A call's ids: count, bytes, eagain and errors, and later its sizes. */
+#define IDS_PER_CALL 64
+#define FIRST_SIZE_ID 16
+
+#define PREDEFINED 6
+#define MOST_VARIABLES                                    \
+	(PREDEFINED + COUNTERS + ERRORS + 2 * REC_TYPES + \
+	 3 * REC_TIME_BUCKETS + PROBES + CALLS * (1 + REC_CALL_WORDS))
+
+_Static_assert(IDS_COUNTERS + COUNTERS <= IDS_ERRORS &&
+		       IDS_ERRORS + ERRORS <= IDS_OPENED &&
+		       IDS_OPENED + REC_TYPES <= IDS_CLOSED &&
+		       IDS_TX_TIMES + REC_TIME_BUCKETS <= IDS_RX_TIMES &&
+		       FIRST_SIZE_ID + REC_SIZE_BUCKETS <= IDS_PER_CALL &&
+		       IDS_CALLS + CALLS * IDS_PER_CALL <= IDS_END,
+	       "each range of ids has room");
+
+static const enum fi_profile_class public_classes[] = {
+	[CLASS_COUNTER] = FI_PROFILE_CLASS_COUNTER,
+	[CLASS_LEVEL] = FI_PROFILE_CLASS_LEVEL,
+	[CLASS_HIGH_WATER] = FI_PROFILE_CLASS_HIGHWATERMARK,
+	[CLASS_TIMER] = FI_PROFILE_CLASS_TIMER,
+	[CLASS_AGGREGATE] = FI_PROFILE_CLASS_AGGREGATE,
+};
+
+static const enum fi_profile_unit public_units[] = {
+	[UNIT_ITEMS] = FI_PROFILE_UNIT_ITEMS,
+	[UNIT_CALLS] = FI_PROFILE_UNIT_CALLS,
+	[UNIT_BYTES] = FI_PROFILE_UNIT_BYTES,
+	[UNIT_MICROSECONDS] = FI_PROFILE_UNIT_MICROSECONDS,
+};
+
+static const enum fi_profile_scope public_scopes[] = {
+	[SCOPE_ENDPOINT] = FI_PROFILE_SCOPE_ENDPOINT,
+	[SCOPE_DOMAIN] = FI_PROFILE_SCOPE_DOMAIN,
+	[SCOPE_FABRIC] = FI_PROFILE_SCOPE_FABRIC,
+	[SCOPE_PROCESS] = FI_PROFILE_SCOPE_PROCESS,
+};
+
+static struct variable table[MOST_VARIABLES];
+struct variables variables = { table, 0 };
+
+void variables_add(const struct variable *variable)
+{
+	static unsigned int probes;
+	struct variable *added = &table[variables.count];
+
+	if (variable->probe && probes == PROBES)
+		return;
+	*added = *variable;
+	if (variable->probe)
+		added->probe_slot = probes++;
+	variables.count++;
+}
+
+static void probe_memory(const struct variable *variable, struct object *object,
+			 struct value *value)
+{
+	process_sample_memory();
+	value->number =
+		LOAD_RELAXED(registry.process->counters[variable->first_word]);
+	value->quality = value->number ? REC_SAMPLED : REC_ABSENT;
+	SET_TEXT(value->reason, value->number ? "the kernel's estimate"
+					      : "/proc cannot be read");
+}
+
+static enum fi_profile_part part_of(enum counter_id counter)
+{
+	const struct counter_desc *desc = &counter_descs[counter];
+
+	if (desc->scope == SCOPE_PROCESS)
+		return FI_PROFILE_PART_PROCESS;
+	if (desc->basis >= BASIS_QUEUE_NOW || counter == COUNTER_UNEXP_PEEKS)
+		return FI_PROFILE_PART_UNEXPECTED;
+	if (desc->scope == SCOPE_ENDPOINT && desc->basis != BASIS_CALLS)
+		return FI_PROFILE_PART_PENDING;
+	return FI_PROFILE_PART_COUNTS;
+}
+
+static struct variable of_counter(enum counter_id counter)
+{
+	const struct counter_desc *desc = &counter_descs[counter];
+	struct variable variable = {
+		.id = OWN_ID(IDS_COUNTERS + counter),
+		.help = desc->help,
+		.value_class = public_classes[desc->value_class],
+		.unit = public_units[desc->unit],
+		.scope = public_scopes[desc->scope],
+		.part = part_of(counter),
+		.series = REC_SERIES_COUNTERS,
+		.first_word = counter,
+		.words = 1,
+		.basis = desc->basis,
+	};
+
+	SET_TEXT(variable.name, desc->name);
+	if (counter == COUNTER_RSS || counter == COUNTER_RSS_PEAK)
+		variable.probe = probe_memory;
+	return variable;
+}
+
+/* The names are libfabric's, and connections count as in its verbs provider. */
+static void add_predefined(void)
+{
+	static const struct {
+		uint32_t id;
+		enum counter_id counter;
+		const char *name;
+	} predefined[PREDEFINED] = {
+		{ FI_VAR_UNEXP_MSG_CNT, COUNTER_UNEXP_COUNT,
+		  "pvar_unexp_msg_cnt" },
+		{ FI_VAR_UNEXP_MSG_QUEUE, COUNTER_UNEXP_COUNT,
+		  "pvar_unexp_msg_queue" },
+		{ FI_VAR_CONNECTION_CNT, COUNTER_CONN_ESTABLISHED,
+		  "pvar_connection_cnt" },
+		{ FI_VAR_CONN_REQUEST, COUNTER_CONN_CONNECTS,
+		  "pvar_conn_request" },
+		{ FI_VAR_CONN_ACCEPT, COUNTER_CONN_ACCEPTS,
+		  "pvar_conn_accept" },
+		{ FI_VAR_CONN_REJECT, COUNTER_CONN_REJECTS,
+		  "pvar_conn_reject" },
+	};
+
+	for (size_t i = 0; i < PREDEFINED; i++) {
+		struct variable variable = of_counter(predefined[i].counter);
+
+		variable.id = predefined[i].id;
+		SET_TEXT(variable.name, predefined[i].name);
+		variable.audience = variable.id <= FI_VAR_UNEXP_MSG_QUEUE
+					    ? FOR_LOOKERS
+					    : FOR_CONNECTED;
+		if (variable.id == FI_VAR_UNEXP_MSG_QUEUE) {
+			variable.shape = SHAPE_QUEUE;
+			variable.value_class = FI_PROFILE_CLASS_GENERIC;
+			variable.unit = FI_PROFILE_UNIT_NONE;
+		}
+		variables_add(&variable);
+	}
+}
+
+static void add_counters(void)
+{
+	for (enum counter_id counter = 0; counter < COUNTERS; counter++) {
+		struct variable variable = of_counter(counter);
+
+		variables_add(&variable);
+	}
+}
+
+/* Adds a variable that is like the first of its run, but index words on. */
+static void add_next(const struct variable *first, unsigned int index,
+		     const char *stem, const char *leaf)
+{
+	struct variable variable = *first;
+
+	variable.id += index;
+	variable.first_word += index;
+	variable.words = 1;
+	snprintf(variable.name, sizeof(variable.name), "%s.%s", stem, leaf);
+	variables_add(&variable);
+}
+
+/* A bucket is named for the least value that falls in it. */
+static void add_histogram(const struct variable *first, const char *stem,
+			  unsigned int buckets)
+{
+	for (unsigned int bucket = 0; bucket < buckets; bucket++) {
+		char least[sizeof("4398046511104")];
+
+		snprintf(least, sizeof(least), "%" PRIu64,
+			 bucket_floor(bucket));
+		add_next(first, bucket, stem, least);
+	}
+}
+
+static void add_errors(void)
+{
+	const struct variable first = {
+		.id = OWN_ID(IDS_ERRORS),
+		.help = "Error completions with this error",
+		.scope = FI_PROFILE_SCOPE_DOMAIN,
+		.series = REC_SERIES_ERRORS,
+	};
+
+	for (enum error_id error = 0; error < ERRORS; error++)
+		add_next(&first, error, "cq.error", error_descs[error].name);
+}
+
+static void add_objects(enum id_range range, enum rec_series series,
+			const char *leaf, const char *help)
+{
+	const struct variable first = {
+		.id = OWN_ID(range),
+		.help = help,
+		.scope = FI_PROFILE_SCOPE_PROCESS,
+		.part = FI_PROFILE_PART_PROCESS,
+		.series = series,
+	};
+
+	for (enum rec_type type = REC_FABRIC; type < REC_TYPES; type++)
+		add_next(&first, type, type_names[type], leaf);
+}
+
+static void add_times(void)
+{
+	struct variable first = {
+		.id = OWN_ID(IDS_TX_TIMES),
+		.help = "Timed operations that took from this many "
+			"nanoseconds to twice as many",
+		.part = FI_PROFILE_PART_PENDING,
+		.series = REC_SERIES_TX_TIMES,
+		.basis = BASIS_TIMING,
+	};
+
+	add_histogram(&first, "tx.time", REC_TIME_BUCKETS);
+	first.id = OWN_ID(IDS_RX_TIMES);
+	first.series = REC_SERIES_RX_TIMES;
+	add_histogram(&first, "rx.time", REC_TIME_BUCKETS);
+}
+
+static void add_waits(void)
+{
+	const struct variable first = {
+		.id = OWN_ID(IDS_WAIT_TIMES),
+		.help = "Unexpected messages that waited from this many "
+			"nanoseconds to twice as many",
+		.part = FI_PROFILE_PART_UNEXPECTED,
+		.series = REC_SERIES_WAIT_TIMES,
+		.basis = BASIS_QUEUE_TIME,
+	};
+
+	add_histogram(&first, "unexpected.wait", REC_TIME_BUCKETS);
+}
+
+static void add_call(enum call_id call)
+{
+	static const struct {
+		const char *leaf;
+		unsigned int first_word;
+		unsigned int words;
+		const char *help;
+	} figures[] = {
+		{ "count", REC_CALL_SIZES, REC_SIZE_BUCKETS,
+		  "Calls that succeeded" },
+		{ "bytes", REC_CALL_BYTES, 1,
+		  "Bytes named by the calls that succeeded" },
+		{ "eagain", REC_CALL_EAGAIN, 1,
+		  "Calls refused with -FI_EAGAIN" },
+		{ "errors", REC_CALL_ERRORS, 1, "Calls that failed otherwise" },
+	};
+	const struct call_desc *desc = &call_descs[call];
+	const uint32_t first_id = OWN_ID(IDS_CALLS + call * IDS_PER_CALL);
+	const struct variable sizes = {
+		.id = first_id + FIRST_SIZE_ID,
+		.help = "Calls that succeeded and named from this many bytes "
+			"to twice as many",
+		.unit = FI_PROFILE_UNIT_CALLS,
+		.scope = desc->family == FAMILY_MEMORY
+				 ? FI_PROFILE_SCOPE_DOMAIN
+				 : FI_PROFILE_SCOPE_ENDPOINT,
+		.series = REC_SERIES_CALLS + call,
+		.first_word = REC_CALL_SIZES,
+	};
+	char stem[sizeof(sizes.name) - sizeof("2147483648")];
+
+	for (uint32_t i = 0; i < ARRAY_SIZE(figures); i++) {
+		struct variable variable = sizes;
+
+		variable.id = first_id + i;
+		variable.help = figures[i].help;
+		variable.first_word = figures[i].first_word;
+		variable.words = figures[i].words;
+		if (variable.first_word == REC_CALL_BYTES) {
+			variable.value_class = FI_PROFILE_CLASS_AGGREGATE;
+			variable.unit = FI_PROFILE_UNIT_BYTES;
+		}
+		snprintf(variable.name, sizeof(variable.name), "op.%s.%s",
+			 desc->name, figures[i].leaf);
+		variables_add(&variable);
+	}
+	snprintf(stem, sizeof(stem), "op.%s.size", desc->name);
+	add_histogram(&sizes, stem, REC_SIZE_BUCKETS);
+}
+
+static void build(void)
+{
+	add_predefined();
+	add_counters();
+	add_errors();
+	add_objects(IDS_OPENED, REC_SERIES_OPENED, "opened",
+		    "Objects of this type that the process has opened");
+	add_objects(IDS_CLOSED, REC_SERIES_CLOSED, "closed",
+		    "Objects of this type that the process has closed");
+	add_times();
+	add_waits();
+	for (enum call_id call = 0; call < CALLS; call++)
+		add_call(call);
+}
+
+void variables_build(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, build);
+}
+
+static int compare_id(const void *key, const void *member)
+{
+	uint32_t wanted = *(const uint32_t *) key;
+	uint32_t id = ((const struct variable *) member)->id;
+
+	return (wanted > id) - (wanted < id);
+}
+
+const struct variable *variable_by_id(uint32_t id)
+{
+	return bsearch(&id, table, variables.count, sizeof(*table), compare_id);
+}
+
+/* strncasecmp() would follow the application's locale, Turkish or not. */
+static int ascii_lower(char letter)
+{
+	return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
+static const char *skip_spaces(const char *text)
+{
+	while (isspace((unsigned char) *text))
+		text++;
+	return text;
+}
+
+const struct variable *variable_by_name(const char *name)
+{
+	const struct variable *variable;
+
+	name = skip_spaces(name);
+	array_for_each(variable, variables) {
+		const char *known = variable->name, *given = name;
+
+		while (*known && ascii_lower(*known) == ascii_lower(*given)) {
+			known++;
+			given++;
+		}
+		if (!*known && !*skip_spaces(given))
+			return variable;
+	}
+	return NULL;
+}
+
+bool variable_is_cumulative(const struct variable *variable)
+{
+	return variable->value_class == FI_PROFILE_CLASS_COUNTER ||
+	       variable->value_class == FI_PROFILE_CLASS_TIMER ||
+	       variable->value_class == FI_PROFILE_CLASS_AGGREGATE;
+}
+
+struct fi_profile_desc variable_desc(const struct variable *variable)
+{
+	struct fi_profile_desc desc = {
+		.id = variable->id,
+		.datatype_sel = fi_primitive_type,
+		.datatype.primitive = FI_UINT64,
+		.size = sizeof(uint64_t),
+		.name = variable->name,
+		.desc = variable->help,
+	};
+
+	if (variable->shape == SHAPE_TEXT) {
+		desc.datatype.primitive = FI_UINT8;
+		desc.size = sizeof(((struct value *) 0)->text);
+	} else if (variable->shape == SHAPE_QUEUE) {
+		desc.datatype_sel = fi_defined_type;
+		desc.datatype.defined = FI_PROFILE_TYPE_CQ_ERR_ENTRY;
+		desc.size = sizeof(struct fi_profile_entry);
+	}
+	return desc;
+}

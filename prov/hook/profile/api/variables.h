@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Every variable that a handle can list: its id, its name and its source. */
+#ifndef API_VARIABLES_H
+#define API_VARIABLES_H
+
+#include <rdma/fi_ext_profile.h>
+
+#include "record/totals.h"
+#include "track/object.h"
+
+#define OWN_ID(offset) ((uint32_t) -FI_PROV_SPECIFIC_PROFILE + (offset))
+
+/* Where each range of ids starts. Applications keep ids: never move one. */
+enum id_range {
+	IDS_EVENTS = 0x0000,
+	IDS_COUNTERS = 0x0100,
+	IDS_ERRORS = 0x0500,
+	IDS_OPENED = 0x0600,
+	IDS_CLOSED = 0x0640,
+	IDS_TX_TIMES = 0x0700,
+	IDS_RX_TIMES = 0x0740,
+	IDS_WAIT_TIMES = 0x0780,
+	IDS_NIC = 0x1000,
+	IDS_CALLS = 0x4000,
+	IDS_END = 0x10000,
+};
+
+/* How many variables may have a probe. */
+#define PROBES 64
+
+struct value {
+	uint64_t number;
+	char text[128];
+	enum rec_quality quality;
+	char reason[sizeof(((struct fi_profile_info *) 0)->reason)];
+};
+
+enum shape {
+	SHAPE_NUMBER,
+	SHAPE_TEXT,
+	SHAPE_QUEUE, /* struct fi_profile_entry[] */
+};
+
+/* Which handles list a variable, besides those that every handle lists. */
+enum audience {
+	FOR_LOOKERS = 1 << 0, /* where the hook may look at the queue */
+	FOR_CONNECTED = 1 << 1,
+};
+
+struct variable {
+	uint32_t id;
+	char name[40];
+	const char *help;
+	enum shape shape;
+	enum fi_profile_class value_class;
+	enum fi_profile_unit unit;
+	enum fi_profile_scope scope;
+	enum fi_profile_part part;
+	unsigned int audience;
+
+	/* Either the sum of some words of a series ... */
+	unsigned int series;
+	unsigned int first_word;
+	unsigned int words;
+	enum value_basis basis;
+
+	/*
+	 * ... or what a probe finds, once in a snapshot. It gets the handle's
+	 * object and a zeroed value, with no lock held.
+	 */
+	void (*probe)(const struct variable *variable, struct object *object,
+		      struct value *value);
+	unsigned int probe_slot; /* set by variables_add() */
+};
+
+/* By id. Constant once variables_build() has returned. */
+extern struct variables {
+	struct variable *at;
+	size_t count;
+} variables;
+
+void variables_build(void);
+
+/* Only while they are being built, and in order of id. */
+void variables_add(const struct variable *variable);
+
+/* Both give NULL if there is none. A name's case and margins do not matter. */
+const struct variable *variable_by_id(uint32_t id);
+const struct variable *variable_by_name(const char *name);
+
+/* Whether a reset takes it back to 0. */
+bool variable_is_cumulative(const struct variable *variable);
+
+struct fi_profile_desc variable_desc(const struct variable *variable);
+
+#endif
