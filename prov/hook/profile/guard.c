@@ -63,8 +63,13 @@ static uintptr_t own_token(void)
 static void lock_unpaused(struct guard *guard)
 {
 	pthread_mutex_lock(&guard->mutex);
+	if (!guard->paused)
+		return;
+	guard->waiting++;
 	while (guard->paused)
 		pthread_cond_wait(&guard->resumed, &guard->mutex);
+	if (!--guard->waiting)
+		pthread_cond_broadcast(&guard->resumed);
 }
 
 /* Returns whether another thread may still believe that it is the owner. */
@@ -122,7 +127,10 @@ bool guard_close(struct guard *guard)
 {
 	bool contested;
 
-	lock_unpaused(guard);
+	pthread_mutex_lock(&guard->mutex);
+	/* Else a visitor in a loop would be back before any user had woken. */
+	while (guard->paused || guard->waiting)
+		pthread_cond_wait(&guard->resumed, &guard->mutex);
 	guard->paused = true;
 	contested = dethrone(guard);
 	pthread_mutex_unlock(&guard->mutex);

@@ -9,7 +9,7 @@
  * thread that enters turns the guard into a plain mutex for good.
  *
  * Lock order in the plug-in:
- *   a scout's gate, the event lock, a handle, the session, the registry,
+ *   a scout's gate, the event lock, the session, the registry,
  *   a CQ's lane, a shared receive context's lane, the record's allocator.
  * An address book's lock comes after the gate and before the allocator only.
  */
@@ -25,6 +25,7 @@ struct guard {
 	bool busy; /* written by the owner alone */
 	bool locked; /* the thread within came through the mutex */
 	bool paused;
+	unsigned int waiting; /* users whom a pause has kept out */
 	unsigned int epoch;
 	uintptr_t user; /* nobody, one thread's token, or many */
 	pthread_mutex_t mutex;
