@@ -4,7 +4,6 @@
 #include <stdarg.h>
 
 #include "output/terminal.h"
-#include "report/format.h"
 #include "util.h"
 
 void *must(void *allocated)
@@ -37,6 +36,17 @@ char *xprintf(const char *format, ...)
 	text = xvprintf(format, args);
 	va_end(args);
 	return text;
+}
+
+struct phrase phrase_printf(const char *format, ...)
+{
+	struct phrase phrase;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(phrase.text, sizeof(phrase.text), format, args);
+	va_end(args);
+	return phrase;
 }
 
 void append_text(char **text, const char *format, ...)

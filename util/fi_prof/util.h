@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common.h"
+#include "report/format.h"
 
 #define EXIT_FINDING 1
 #define EXIT_TROUBLE 2
@@ -23,6 +23,9 @@ void *must(void *allocated) __attribute__((__returns_nonnull__));
 void *xcalloc(size_t count, size_t size) __attribute__((__returns_nonnull__));
 printf_like(1, 2) char *xprintf(const char *format, ...);
 printf_like(1, 0) char *xvprintf(const char *format, va_list args);
+
+/* Cut to fit, and passed by value like the phrases of format.h. */
+printf_like(1, 2) struct phrase phrase_printf(const char *format, ...);
 
 /* Adds to a string from xprintf(), or starts one from NULL. */
 printf_like(2, 3) void append_text(char **text, const char *format, ...);

@@ -1,0 +1,308 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "job/ledger.h"
+
+void tally_add(struct tally *tally, const struct tally *more)
+{
+	tally->messages += more->messages;
+	tally->bytes += more->bytes;
+	tally->tag_sum += more->tag_sum;
+	tally->tag_check += more->tag_check;
+	tally->data_sum += more->data_sum;
+}
+
+void tally_subtract(struct tally *tally, const struct tally *less)
+{
+	tally->messages -= less->messages;
+	tally->bytes -= MIN(tally->bytes, less->bytes);
+	tally->tag_sum -= less->tag_sum;
+	tally->tag_check -= less->tag_check;
+	tally->data_sum -= less->data_sum;
+}
+
+/* A receiver that is read later than its sender can be ahead of it. */
+static struct tally surplus(struct tally sent, const struct tally *received)
+{
+	if (sent.messages <= received->messages)
+		return (struct tally){ 0 };
+	tally_subtract(&sent, received);
+	return sent;
+}
+
+static struct tally tally_of(const struct rec_peer *peer)
+{
+	return (struct tally){ peer->messages, peer->bytes, peer->tag_sum,
+			       peer->tag_check, peer->data_sum };
+}
+
+static void traffic_add(struct traffic *traffic, struct traffic more)
+{
+	traffic->operations += more.operations;
+	traffic->bytes += more.bytes;
+}
+
+static struct flow flow_of(const struct job *job, const struct process *from,
+			   const struct snap_object *endpoint,
+			   enum rec_table table, const struct rec_peer *peer)
+{
+	struct traffic traffic = { peer->messages, peer->bytes };
+	struct flow flow = {
+		.from = from,
+		.to = job_peer(job, from, endpoint, peer->key),
+		.endpoint = endpoint,
+		.peer = peer->key,
+	};
+
+	if (table == REC_SENT) {
+		flow.sent = tally_of(peer);
+		flow.last_tag = peer->last_tag;
+	} else if (table == REC_WRITTEN) {
+		flow.written = traffic;
+	} else {
+		flow.read = traffic;
+	}
+	return flow;
+}
+
+/* Receivers with no record come last, each by itself. */
+static int by_receiver(const void *left, const void *right)
+{
+	const struct flow *one = left, *other = right;
+
+	if (one->to && other->to)
+		return COMPARE(one->to->index, other->to->index);
+	return COMPARE(!one->to, !other->to)
+		       ?: COMPARE(one->endpoint->id, other->endpoint->id)
+		       ?: COMPARE(one->peer, other->peer);
+}
+
+static void merge_flow(struct flow *into, const struct flow *more)
+{
+	if (more->sent.messages > into->sent.messages)
+		into->last_tag = more->last_tag;
+	tally_add(&into->sent, &more->sent);
+	traffic_add(&into->written, more->written);
+	traffic_add(&into->read, more->read);
+}
+
+static void add_sender(struct ledger *ledger, const struct job *job,
+		       const struct process *from)
+{
+	static const enum rec_table tables[] = { REC_SENT, REC_WRITTEN,
+						 REC_READ };
+	const struct snap_object *endpoint;
+	ARRAY(struct flow) parts = { 0 };
+	const struct rec_peer *peer;
+
+	array_for_each(endpoint, from->snapshot->objects)
+		for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
+			array_for_each(peer, endpoint->peers[tables[i]])
+				ARRAY_PUSH(parts, flow_of(job, from, endpoint,
+							  tables[i], peer));
+	ARRAY_SORT(parts, by_receiver);
+	for (size_t i = 0; i < parts.count; i++) {
+		if (i && !by_receiver(&parts.at[i - 1], &parts.at[i]))
+			merge_flow(&ledger->flows.at[ledger->flows.count - 1],
+				   &parts.at[i]);
+		else
+			ARRAY_PUSH(ledger->flows, parts.at[i]);
+	}
+	free(parts.at);
+}
+
+static int compare_sender(const void *from, const void *flow)
+{
+	return COMPARE(((const struct process *) from)->index,
+		       (*(struct flow *const *) flow)->from->index);
+}
+
+struct flow *ledger_flow(const struct ledger *ledger,
+			 const struct process *from, const struct process *to)
+{
+	const struct flows *incoming = &ledger->accounts[to->index].incoming;
+	struct flow **found =
+		incoming->count ? bsearch(from, incoming->at, incoming->count,
+					  sizeof(*incoming->at), compare_sender)
+				: NULL;
+
+	return found ? *found : NULL;
+}
+
+static void credit_receipts(struct ledger *ledger, const struct job *job,
+			    const struct process *to,
+			    const struct snap_object *endpoint)
+{
+	const struct rec_peer *peer;
+
+	array_for_each(peer, endpoint->peers[REC_RECEIVED]) {
+		const struct process *from =
+			job_peer(job, to, endpoint, peer->key);
+		struct flow *flow = from ? ledger_flow(ledger, from, to) : NULL;
+		struct tally tally = tally_of(peer);
+
+		if (flow)
+			tally_add(&flow->received, &tally);
+		else if (peer->key == REC_ANY_PEER)
+			tally_add(&ledger->accounts[to->index].anonymous,
+				  &tally);
+	}
+}
+
+static const char *why_uncounted(const struct process *receiver)
+{
+	const struct totals *totals = &receiver->snapshot->totals;
+
+	if (totals->level != REC_LEVEL_FULL)
+		return totals_verdict(totals, BASIS_DETAIL).reason;
+	if (totals->counters[COUNTER_RX_SILENT])
+		return "some receives give no completion to count";
+	if (totals->counters[COUNTER_RX_DROPPED] || totals->incomplete ||
+	    totals->counters[COUNTER_PEER_DROPPED])
+		return "the record had no room for some receives";
+	return NULL;
+}
+
+static bool has_ended(const struct process *process)
+{
+	return process->state >= PROCESS_CLOSED;
+}
+
+static struct verdict judge(const struct ledger *ledger,
+			    const struct process *receiver, bool all_counted)
+{
+	const struct account *account = &ledger->accounts[receiver->index];
+	const char *reason = why_uncounted(receiver);
+	bool failed = false, moving = !has_ended(receiver);
+	struct flow **flow;
+
+	array_for_each(flow, account->incoming) {
+		const uint64_t *counters =
+			(*flow)->from->snapshot->totals.counters;
+
+		failed |= counters[COUNTER_TX_FAILED] ||
+			  counters[COUNTER_TX_CANCELED];
+		moving |= !has_ended((*flow)->from);
+	}
+	if (reason)
+		return (struct verdict){ REC_ABSENT, reason };
+	if (!all_counted && !account->incoming.count)
+		return (struct verdict){ REC_ABSENT,
+					 "no sender's record was read" };
+	if (failed)
+		return (struct verdict){ REC_INFERRED,
+					 "it includes sends that failed" };
+	if (!all_counted)
+		return (struct verdict){ REC_LOWER_BOUND,
+					 "some senders' records are missing" };
+	if (moving)
+		return (struct verdict){
+			REC_SAMPLED, "live records are read one after another"
+		};
+	return (struct verdict){ REC_EXACT, NULL };
+}
+
+/* What wildcards took can be laid to a sender only if there is no other. */
+static void settle_account(struct account *account, bool all_counted)
+{
+	struct tally open = { 0 };
+	size_t debtors = 0;
+	struct flow **each;
+
+	array_for_each(each, account->incoming) {
+		(*each)->unreceived =
+			surplus((*each)->sent, &(*each)->received);
+		tally_add(&open, &(*each)->unreceived);
+		debtors += (*each)->unreceived.messages > 0;
+	}
+	account->unreceived = surplus(open, &account->anonymous);
+	array_for_each(each, account->incoming) {
+		struct flow *flow = *each;
+
+		if (account->verdict.quality == REC_ABSENT)
+			continue;
+		if (!account->anonymous.messages ||
+		    !flow->unreceived.messages) {
+			flow->unreceived_known = true;
+		} else if (all_counted &&
+			   (debtors == 1 || !account->unreceived.messages)) {
+			flow->unreceived = account->unreceived;
+			flow->unreceived_known = true;
+		}
+	}
+}
+
+/* Whether every send of the job is in some flow. */
+static bool counts_all_senders(const struct ledger *ledger,
+			       const struct job *job)
+{
+	const struct process *process;
+	const struct flow *flow;
+
+	array_for_each(process, job->processes)
+		if (process->header->level != REC_LEVEL_FULL ||
+		    process->snapshot->totals.counters[COUNTER_PEER_DROPPED])
+			return false;
+	array_for_each(flow, ledger->flows)
+		if (!flow->to)
+			return false;
+	return !ledger->missing.count && !job->unreadable;
+}
+
+/* Without a launcher, nothing says how many processes there should be. */
+static bool has_unseen_sender(const struct account *account,
+			      const struct process *process)
+{
+	return !account->incoming.count &&
+	       (process->snapshot->totals.counters[COUNTER_RX_COMPLETED] ||
+		!process->header->world_size);
+}
+
+struct ledger *ledger_new(const struct job *job)
+{
+	struct ledger *ledger = xcalloc(1, sizeof(*ledger));
+	const struct snap_object *endpoint;
+	const struct process *process;
+	struct flow *flow;
+	bool all_counted;
+
+	ledger->processes = job->processes.count;
+	ledger->accounts = xcalloc(ledger->processes, sizeof(struct account));
+	ledger->missing = job_missing_ranks(job);
+	array_for_each(process, job->processes)
+		add_sender(ledger, job, process);
+	array_for_each(flow, ledger->flows) {
+		ARRAY_PUSH(ledger->accounts[flow->from->index].outgoing, flow);
+		if (flow->to)
+			ARRAY_PUSH(ledger->accounts[flow->to->index].incoming,
+				   flow);
+	}
+	all_counted = counts_all_senders(ledger, job);
+	array_for_each(process, job->processes) {
+		struct account *account = &ledger->accounts[process->index];
+		bool whole =
+			all_counted && !has_unseen_sender(account, process);
+
+		array_for_each(endpoint, process->snapshot->objects)
+			credit_receipts(ledger, job, process, endpoint);
+		account->verdict = judge(ledger, process, whole);
+		settle_account(account, whole);
+	}
+	return ledger;
+}
+
+void ledger_free(struct ledger *ledger)
+{
+	for (size_t i = 0; i < ledger->processes; i++) {
+		free(ledger->accounts[i].outgoing.at);
+		free(ledger->accounts[i].incoming.at);
+	}
+	free(ledger->accounts);
+	free(ledger->flows.at);
+	free(ledger->missing.at);
+	free(ledger);
+}
+
+struct phrase flow_destination(const struct flow *flow)
+{
+	return flow->to ? process_name(flow->to)
+			: peer_address(flow->from, flow->endpoint, flow->peer);
+}
