@@ -106,6 +106,14 @@ bool is_word(const char *text, const char *word)
 	return !strncasecmp(text, word, length) && !*skip_spaces(text + length);
 }
 
+void sleep_ns(uint64_t ns)
+{
+	struct timespec time = { (time_t) (ns / NS_PER_S),
+				 (long) (ns % NS_PER_S) };
+
+	nanosleep(&time, NULL);
+}
+
 /* Capacities are powers of two, so the count says when one is used up. */
 void *array_grow(void *items, size_t count, size_t size)
 {

@@ -36,6 +36,8 @@ bool parse_number(const char *text, uint64_t limit, uint64_t *number);
 /* Whether text is the word, in any letter case and with any spaces around. */
 bool is_word(const char *text, const char *word);
 
+void sleep_ns(uint64_t ns);
+
 /* Starts zeroed, grows by ARRAY_PUSH(), and is freed by free(array.at). */
 #define ARRAY(type)           \
 	struct {              \

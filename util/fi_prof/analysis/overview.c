@@ -114,6 +114,22 @@ struct figure counter_figure(const struct totals *totals,
 	return figure;
 }
 
+struct figure idle_figure(const struct process *process)
+{
+	const struct snapshot *snapshot = process->snapshot;
+	uint64_t since = snapshot_last_progress(snapshot);
+	struct figure figure = { elapsed(since, process->now_ns) / NS_PER_US,
+				 { REC_EXACT, NULL } };
+
+	if (snapshot->header.level != REC_LEVEL_FULL)
+		figure.verdict =
+			totals_verdict(&snapshot->totals, BASIS_DETAIL);
+	else if (!process_is_alive(process))
+		figure.verdict = (struct verdict){ REC_ABSENT,
+						   "it is not known to live" };
+	return figure;
+}
+
 struct figure overview_figure(const struct overview *overview,
 			      const struct process *process,
 			      enum metric_id metric)

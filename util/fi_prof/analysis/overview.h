@@ -35,6 +35,9 @@ static inline bool is_known(struct verdict verdict)
 struct figure counter_figure(const struct totals *totals,
 			     enum counter_id counter);
 
+/* Microseconds since a live process last posted or completed anything. */
+struct figure idle_figure(const struct process *process);
+
 /* One metric over the processes that have it, as exact as the worst of them. */
 struct spread {
 	size_t known;
