@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Which NICs a job used on each host, how near it ran, and what they counted. */
+#ifndef NIC_PLACEMENT_H
+#define NIC_PLACEMENT_H
+
+#include "job/ranges.h"
+#include "nic/counter.h"
+#include "nic/verdict.h"
+
+/*
+ * A device's counters. They are the host's, so they come once however many
+ * processes read them: from the earliest reading to the latest.
+ */
+struct wire {
+	struct nic_counters counters; /* none for a NIC that is idle */
+	struct change bytes[REC_SIDES];
+	uint64_t span_ns;
+	bool partial; /* the job went on after the latest reading */
+};
+
+struct placed_nic {
+	const struct rec_nic *nic; /* as it was last seen */
+	const char *interface; /* the bond or VLAN above it, or NULL */
+	struct group users;	   /* none if it is idle */
+	struct group by_locality[LOCALITIES];
+	const char *reason; /* why some locality is unknown, or NULL */
+	/* By the application. If pooled, to a bond that has other members too. */
+	uint64_t sent_bytes;
+	bool pooled;
+	struct wire wire;
+};
+
+/* Domains of one name that have no NIC. */
+struct placed_domain {
+	const struct rec_nic_use *use;
+	struct group users;
+	uint64_t sent_bytes;
+};
+
+struct placed_host {
+	const char *name;
+	const struct rec_node *node; /* with the latest reading of its sensors */
+	ARRAY(struct placed_nic) nics; /* those in use first */
+	ARRAY(struct placed_domain) without_nic;
+};
+
+/* Processes, of any hosts, that are far from a NIC of one name in one way. */
+struct far_group {
+	const struct rec_nic *nic;
+	struct group processes;
+	struct remedy remedy;
+};
+
+/* It points into the job, and its strings are as untrusted. */
+struct placement {
+	ARRAY(struct placed_host) hosts; /* by name; those that opened a domain */
+	ARRAY(struct far_group) far;
+};
+
+/* For a process that lives on this host, reads the counters as they are now. */
+void placement_build(struct placement *placement, const struct job *job);
+void placement_free(struct placement *placement);
+
+#endif

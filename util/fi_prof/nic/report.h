@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The part of fi_prof report that is about NICs. */
+#ifndef NIC_REPORT_H
+#define NIC_REPORT_H
+
+#include "nic/describe.h"
+#include "nic/placement.h"
+
+/* Long lists are cut short unless all is set. */
+void placement_print(const struct placement *placement, bool all, FILE *out);
+
+/* These add members to the report's object, and to a process's. */
+void json_add_placement(struct json_object *into,
+			const struct placement *placement);
+void json_add_process_nics(struct json_object *into, const struct nics *nics);
+
+#endif

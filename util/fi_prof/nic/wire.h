@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* One account of a device's counters, from the readings of many processes. */
+#ifndef NIC_WIRE_H
+#define NIC_WIRE_H
+
+#include "nic/placement.h"
+
+/* A process's own entry for the device. */
+struct sighting {
+	const struct process *process;
+	const struct rec_nic *nic;
+};
+
+/* Takes those of the device's users, and reorders them. */
+struct wire wire_join(struct sighting *sightings, size_t count);
+
+#endif
