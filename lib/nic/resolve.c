@@ -149,6 +149,24 @@ static bool try_name(struct search *search, const char *name)
 	       try_kernel_name(search, bare.text);
 }
 
+/* lnx joins the names of the domains that it links: shm+cxi0. */
+static bool try_linked(struct search *search, const char *names)
+{
+	struct name copy;
+	bool found = false;
+
+	if (!names || !strchr(names, '+'))
+		return false;
+	SET_TEXT(copy.text, names);
+	for (char *rest = copy.text, *name; (name = strsep(&rest, "+"));)
+		found |= try_name(search, name);
+	if (search->use->nics) {
+		SET_TEXT(search->use->interface, names);
+		search->use->reason[0] = '\0';
+	}
+	return found;
+}
+
 /* Of a function's names, the first that is listed. */
 static bool find_by_pci(struct machine *machine, const char *pci,
 			struct rec_nic *nic)
@@ -239,7 +257,8 @@ static enum rec_found_by follow(struct search *search,
 	}
 	if (try_pci(search, clues) || try_name(search, clues->nic_name))
 		return REC_FOUND_BY_FID_NIC;
-	if (try_name(search, clues->domain))
+	if (try_name(search, clues->domain) ||
+	    try_linked(search, clues->domain))
 		return REC_FOUND_BY_NAME;
 	if (try_address(search, clues->source))
 		return REC_FOUND_BY_ADDRESS;

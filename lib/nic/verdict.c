@@ -179,7 +179,8 @@ void nic_remedy(const struct nics *nics, const struct rec_nic *nic,
 		end += sprintf(end, "no CPU is near every member of its bond: "
 				    "bond NICs of one socket");
 	else
-		end += sprintf(end, "bind to CPUs %s", set_list(&nic->cpus).text);
+		end += sprintf(end, "bind to CPUs %s",
+			       set_list(&nic->cpus).text);
 	if (!remedy->nearer)
 		return;
 	end += sprintf(end, ", or use %s", remedy->nearer->name);

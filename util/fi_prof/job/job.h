@@ -32,6 +32,7 @@ struct process {
 	/* The instant that it is seen at, on its own clock: for ages. */
 	uint64_t now_ns;
 	bool from_core;
+	pid_t live_pid; /* by which it can be looked at now, or 0 */
 	size_t index; /* in job->processes */
 	size_t run;   /* counted from 1, the oldest */
 };

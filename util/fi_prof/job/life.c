@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "job/internal.h"
+#include "nic/probe.h"
 #include "record/proc.h"
 
 /* Polling in vain for this long shows that a process was waiting. */
@@ -76,6 +77,16 @@ static bool has_recorded_ending(int fd)
 	       header.state != REC_RUNNING;
 }
 
+/* A process that is blocked has not noticed being bound anew. */
+static void look_at(struct process *process, pid_t pid)
+{
+	struct nics *nics = &process->snapshot->nics;
+
+	process->live_pid = pid;
+	if (nics_used(nics))
+		probe_binding(pid, &nics->node.binding);
+}
+
 bool process_read(struct process *process, int fd, pid_t pid, bool keep_image,
 		  struct snap_error *error)
 {
@@ -97,6 +108,8 @@ bool process_read(struct process *process, int fd, pid_t pid, bool keep_image,
 	if (process_is_alive(process))
 		process->now_ns =
 			MAX(process->now_ns, process->header->saved_ns ?: now);
+	if (process_is_alive(process) && !process->header->saved_ns)
+		look_at(process, pid ?: (pid_t) process->header->pid);
 	return true;
 }
 

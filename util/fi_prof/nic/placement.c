@@ -22,7 +22,8 @@ static const struct nics *nics_of(const struct process *process)
 }
 
 /* A veth and its like are one device only within a network namespace. */
-static bool same_device(const struct sighting *one, const struct sighting *other)
+static bool same_device(const struct sighting *one,
+			const struct sighting *other)
 {
 	return !strcmp(one->nic->name, other->nic->name) &&
 	       !strcmp(one->nic->pci, other->nic->pci) &&
@@ -96,8 +97,8 @@ static void note_user(struct placed_nic *placed, const struct sighting *user)
 	join(&placed->users, user->process);
 	join(&placed->by_locality[nic_locality(&nics->node, user->nic)],
 	     user->process);
-	placed->reason = placed->reason
-				 ?: nic_locality_reason(&nics->node, user->nic);
+	placed->reason =
+		placed->reason ?: nic_locality_reason(&nics->node, user->nic);
 	placed->interface = placed->interface ?: nic_interface(nics, user->nic);
 	if (!placed->nic || user->nic->last_ns > placed->nic->last_ns)
 		placed->nic = user->nic;
@@ -147,10 +148,11 @@ static void place_devices(struct placed_host *host, struct devices *devices)
 			place_used(host, device);
 	array_for_each(device, *devices) {
 		if (!device->users.count && is_idle(host, device->known.nic))
-			ARRAY_PUSH(host->nics, (struct placed_nic){
-				.nic = device->known.nic,
-				.wire = wire_join(&device->known, 0),
-			});
+			ARRAY_PUSH(host->nics,
+				   (struct placed_nic){
+					   .nic = device->known.nic,
+					   .wire = wire_join(&device->known, 0),
+				   });
 		free(device->users.at);
 	}
 	free(devices->at);

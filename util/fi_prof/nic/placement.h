@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/* Which NICs a job used on each host, how near it ran, and what they counted. */
+/* Which NICs a job used on each host, how near it ran, and what they counted.
+ */
 #ifndef NIC_PLACEMENT_H
 #define NIC_PLACEMENT_H
 
@@ -20,11 +21,12 @@ struct wire {
 
 struct placed_nic {
 	const struct rec_nic *nic; /* as it was last seen */
-	const char *interface; /* the bond or VLAN above it, or NULL */
+	const char *interface;	   /* the bond or VLAN above it, or NULL */
 	struct group users;	   /* none if it is idle */
 	struct group by_locality[LOCALITIES];
 	const char *reason; /* why some locality is unknown, or NULL */
-	/* By the application. If pooled, to a bond that has other members too. */
+	/* By the application. If pooled, to a bond that has other members too.
+	 */
 	uint64_t sent_bytes;
 	bool pooled;
 	struct wire wire;
@@ -39,7 +41,8 @@ struct placed_domain {
 
 struct placed_host {
 	const char *name;
-	const struct rec_node *node; /* with the latest reading of its sensors */
+	const struct rec_node
+		*node; /* with the latest reading of its sensors */
 	ARRAY(struct placed_nic) nics; /* those in use first */
 	ARRAY(struct placed_domain) without_nic;
 };
@@ -53,7 +56,8 @@ struct far_group {
 
 /* It points into the job, and its strings are as untrusted. */
 struct placement {
-	ARRAY(struct placed_host) hosts; /* by name; those that opened a domain */
+	ARRAY(struct placed_host)
+	hosts; /* by name; those that opened a domain */
 	ARRAY(struct far_group) far;
 };
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "nic/report.h"
 
-/* A process with no rank is a null, and is found by its pid in the other list. */
+/* A process with no rank is a null. */
 static void put_ranks(struct json_object *into, const char *key,
 		      const struct group *group)
 {

@@ -54,8 +54,9 @@ static void add_nic_row(struct table *table, const struct placed_nic *placed)
 	table_cell(table, "%s%s%s", format_nic_name(placed->nic).text,
 		   placed->interface ? " under " : "",
 		   format_text(placed->interface ?: "").text);
-	table_text(table, format_text(placed->nic->pci[0] ? placed->nic->pci
-							  : "none").text);
+	table_text(table,
+		   format_text(placed->nic->pci[0] ? placed->nic->pci : "none")
+			   .text);
 	table_text(table, format_set(&placed->nic->numa_nodes).text);
 	if (!placed->users.count) {
 		table_text(table, "idle");
@@ -160,9 +161,11 @@ static void print_unknown(struct page *page, const struct placement *placement)
 			if (placed->reason)
 				remark(page, &remarks,
 				       xprintf("on %s: %s",
-					       format_nic_name(placed->nic).text,
+					       format_nic_name(placed->nic)
+						       .text,
 					       placed->reason),
-				       &placed->by_locality[LOCALITY_UNKNOWN], 0);
+				       &placed->by_locality[LOCALITY_UNKNOWN],
+				       0);
 	print_remarks(page, "Locality unknown: ", &remarks, false);
 }
 
@@ -177,7 +180,8 @@ static void print_without_nic(struct page *page,
 		array_for_each(domain, host->without_nic)
 			remark(page, &remarks,
 			       xprintf("through domain %s: %s",
-				       domain->use->domain, domain->use->reason),
+				       domain->use->domain,
+				       domain->use->reason),
 			       &domain->users, domain->sent_bytes);
 	print_remarks(page, "No NIC: ", &remarks, true);
 }
@@ -190,13 +194,15 @@ static void add_wire_row(struct table *table, const struct placed_nic *placed)
 	table_cell(table, "%s%s", format_bytes(placed->sent_bytes).text,
 		   placed->pooled ? " (whole bond)" : "");
 	for (size_t side = 0; side < REC_SIDES; side++)
-		table_text(table, format_change(wire->bytes[side], "bytes").text);
+		table_text(table,
+			   format_change(wire->bytes[side], "bytes").text);
 	if (wire->span_ns)
 		table_cell(table, "%s%s", wire->partial ? "the first " : "",
 			   format_duration(wire->span_ns).text);
 	else
-		table_text(table, wire->counters.count ? "not read a second time"
-						       : "it has no counters");
+		table_text(table, wire->counters.count
+					  ? "not read a second time"
+					  : "it has no counters");
 }
 
 static void print_wire(struct page *page, const struct placement *placement)
@@ -237,12 +243,13 @@ static void print_troubles_of(struct page *page, const struct placed_host *host,
 			append_text(&list, "%s%s %s", list ? "; " : "",
 				    format_counter_name(counter).text,
 				    format_change(counter_change(counter),
-						  counter_unit(counter)).text);
+						  counter_unit(counter))
+					    .text);
 	if (list && has_room(page))
 		print_note(page, labels[concern],
 			   xprintf("%s on %s: %s",
-				   format_nic_name(placed->nic).text, host->name,
-				   list));
+				   format_nic_name(placed->nic).text,
+				   host->name, list));
 	free(list);
 }
 
@@ -251,7 +258,8 @@ static void print_troubles(struct page *page, const struct placement *placement)
 	const struct placed_host *host;
 	const struct placed_nic *placed;
 
-	for (enum concern concern = CONCERN_ERROR; concern < CONCERNS; concern++) {
+	for (enum concern concern = CONCERN_ERROR; concern < CONCERNS;
+	     concern++) {
 		array_for_each(host, placement->hosts)
 			array_for_each(placed, host->nics)
 				print_troubles_of(page, host, placed, concern);
@@ -269,9 +277,12 @@ static void print_sensors(struct page *page, const struct placement *placement)
 
 		array_for_each(placed, host->nics)
 			if (placed->nic->temperature != REC_NO_TEMPERATURE)
-				append_text(&list, "%s%s %s", list[0] ? ", " : "",
+				append_text(&list, "%s%s %s",
+					    list[0] ? ", " : "",
 					    format_nic_name(placed->nic).text,
-					    format_temperature(placed->nic->temperature).text);
+					    format_temperature(
+						    placed->nic->temperature)
+						    .text);
 		if (list[0] && has_room(page))
 			print_note(page, "Sensors: ",
 				   xprintf("%s: %s", host->name, list));
@@ -297,7 +308,8 @@ void placement_print(const struct placement *placement, bool all, FILE *out)
 		any_nic |= host->nics.count != 0;
 	if (!any_nic)
 		return;
-	print_heading(out, "Wire (each host's own counters, which other jobs share)");
+	print_heading(
+		out, "Wire (each host's own counters, which other jobs share)");
 	print_wire(&page, placement);
 	print_troubles(&page, placement);
 	print_sensors(&page, placement);
