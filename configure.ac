@@ -27,6 +27,8 @@ AC_CHECK_HEADER([uthash.h], [], [missing="$missing
   uthash.h (Debian: uthash-dev)"])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([missing packages:$missing])])
 
+PKG_CHECK_VAR([FABRIC_LIBDIR], [libfabric], [libdir])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no
 	AC_MSG_WARN([make check needs cmocka (Debian: libcmocka-dev)])])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

@@ -17,6 +17,9 @@
  */
 extern const struct argp_child target_options[];
 
+/* The same, and --layout into a zeroed struct layout_choice at [1]. */
+extern const struct argp_child target_and_layout_options[];
+
 /* A positive time such as 3, 0.5s or 200ms; otherwise exits with the cause. */
 uint64_t option_duration(const struct argp_state *state, const char *option,
 			 const char *text);

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "commands.h"
+#include "job/mpi.h"
 #include "report/format.h"
 
 #define LONGEST_DURATION_S 1e9
 
 enum {
-	OPTION_RUN = 0x1000
+	OPTION_RUN = 0x1000,
+	OPTION_LAYOUT,
 };
 
 static error_t parse_target(int key, char *arg, struct argp_state *state)
@@ -41,6 +43,39 @@ static const struct argp target_argp = {
 };
 
 const struct argp_child target_options[] = { { .argp = &target_argp }, { 0 } };
+
+static error_t parse_layout(int key, char *arg, struct argp_state *state)
+{
+	char *names;
+
+	if (key != OPTION_LAYOUT)
+		return ARGP_ERR_UNKNOWN;
+	if (layout_named(state->input, arg))
+		return 0;
+	names = layout_names();
+	argp_error(state, "--layout takes one of %s, not '%s'", names,
+		   format_text(arg).text);
+	free(names);
+	return EINVAL;
+}
+
+static const struct argp layout_argp = {
+	.options =
+		(const struct argp_option[]){
+			{ "layout", OPTION_LAYOUT, "NAME", 0,
+			  "Read tags as this MPI packs them, such as openmpi "
+			  "or mpich, or leave them raw (default: recognise it)",
+			  0 },
+			{ 0 },
+		},
+	.parser = parse_layout,
+};
+
+const struct argp_child target_and_layout_options[] = {
+	{ .argp = &target_argp },
+	{ .argp = &layout_argp },
+	{ 0 },
+};
 
 uint64_t option_duration(const struct argp_state *state, const char *option,
 			 const char *text)

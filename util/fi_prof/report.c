@@ -1,41 +1,73 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* fi_prof report: a job's totals, extremes, pairs and endings. */
 #include "commands.h"
-#include "output/table.h"
+#include "views/report.h"
+
+enum form {
+	FORM_TEXT,
+	FORM_JSON = 0x100,
+	FORM_CSV,
+};
+
+struct request {
+	struct targets targets;
+	struct layout_choice choice;
+	enum form form;
+};
+
+static const struct argp_option options[] = {
+	{ "json", FORM_JSON, NULL, 0, "Print everything, as JSON", 0 },
+	{ "csv", FORM_CSV, NULL, 0, "Print one row for each process", 0 },
+	{ 0 },
+};
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
-	if (key != ARGP_KEY_INIT)
+	struct request *request = state->input;
+
+	switch (key) {
+	case ARGP_KEY_INIT:
+		state->child_inputs[0] = &request->targets;
+		state->child_inputs[1] = &request->choice;
+		return 0;
+	case FORM_JSON:
+	case FORM_CSV:
+		if (request->form && request->form != (enum form) key)
+			argp_error(state, "choose one form of output");
+		request->form = key;
+		return 0;
+	default:
 		return ARGP_ERR_UNKNOWN;
-	state->child_inputs[0] = state->input;
-	return 0;
+	}
 }
 
 static const struct argp report_argp = {
+	.options = options,
 	.parser = parse_option,
-	.children = target_options,
+	.children = target_and_layout_options,
 	.doc = "Show a job, live or ended.\vExample:\n"
 	       "  fi_prof report fi_prof.data",
 };
 
 int report_command(int argc, char **argv)
 {
-	struct targets targets = { 0 };
-	const struct process *process;
-	struct table *table;
+	struct request request = { 0 };
+	struct overview *overview;
 	struct job *job;
 
-	argp_parse(&report_argp, argc, argv, 0, NULL, &targets);
-	job = job_load(&targets);
+	argp_parse(&report_argp, argc, argv, 0, NULL, &request);
+	job = job_load(&request.targets);
 	if (!job)
 		return EXIT_TROUBLE;
-	table = table_new("process|state|>lifetime");
-	array_for_each(process, job->processes) {
-		table_text(table, process_name(process).text);
-		table_text(table, process_state_names[process->state]);
-		table_text(table,
-			   format_duration(process_lifetime(process)).text);
-	}
-	table_print(table, stdout);
+	layout_recognise(&request.choice, job);
+	overview = overview_new(job);
+	if (request.form == FORM_JSON)
+		report_json(overview, &request.choice);
+	else if (request.form == FORM_CSV)
+		report_csv(overview);
+	else
+		report_print(overview, &request.choice);
+	overview_free(overview);
 	job_free(job);
 	return EXIT_SUCCESS;
 }

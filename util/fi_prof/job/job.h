@@ -85,12 +85,21 @@ static inline bool process_is_alive(const struct process *process)
 	       process->state == PROCESS_STOPPED;
 }
 
+static inline bool process_has_ended(const struct process *process)
+{
+	return process->state >= PROCESS_CLOSED;
+}
+
 /* "rank 3", or "pid 4711 on node7" for one with no rank. Safe to print. */
 struct phrase process_name(const struct process *process);
 
 /* The address behind an fi_addr_t, or else its number. Safe to print. */
 struct phrase peer_address(const struct process *process,
 			   const struct snap_object *endpoint, uint64_t peer);
+
+/* The peer's name, or its address without a record, or else "unknown". */
+struct phrase peer_name(const struct job *job, const struct process *process,
+			const struct snap_object *endpoint, uint64_t peer);
 
 /* The last sign of life in its record, on its own clock. */
 uint64_t process_last_seen(const struct process *process);

@@ -202,6 +202,17 @@ struct phrase peer_address(const struct process *process,
 	return phrase;
 }
 
+struct phrase peer_name(const struct job *job, const struct process *process,
+			const struct snap_object *endpoint, uint64_t peer)
+{
+	const struct process *owner = job_peer(job, process, endpoint, peer);
+
+	if (peer == REC_ANY_PEER)
+		return phrase_printf("unknown");
+	return owner ? process_name(owner)
+		     : peer_address(process, endpoint, peer);
+}
+
 /* Set in a snapshot's own copy of the flags, and only while pruning. */
 #define ADDRESS_IN_USE 0x8000
 

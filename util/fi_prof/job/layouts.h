@@ -39,6 +39,9 @@ enum {
 	MPICH_COMMUNICATOR_SHIFT = 4
 };
 
+/* MPICH keeps error bits above these. */
+#define SOURCE_IN_CQ_DATA ((UINT32_C(1) << 30) - 1)
+
 /* Before MPICH 4.2, with one protocol fewer, the sync bit is one lower. */
 #define MPICH_OLD_PROTOCOLS 4
 

@@ -161,17 +161,12 @@ static const char *why_uncounted(const struct process *receiver)
 	return NULL;
 }
 
-static bool has_ended(const struct process *process)
-{
-	return process->state >= PROCESS_CLOSED;
-}
-
 static struct verdict judge(const struct ledger *ledger,
 			    const struct process *receiver, bool all_counted)
 {
 	const struct account *account = &ledger->accounts[receiver->index];
 	const char *reason = why_uncounted(receiver);
-	bool failed = false, moving = !has_ended(receiver);
+	bool failed = false, moving = !process_has_ended(receiver);
 	struct flow **flow;
 
 	array_for_each(flow, account->incoming) {
@@ -180,7 +175,7 @@ static struct verdict judge(const struct ledger *ledger,
 
 		failed |= counters[COUNTER_TX_FAILED] ||
 			  counters[COUNTER_TX_CANCELED];
-		moving |= !has_ended((*flow)->from);
+		moving |= !process_has_ended((*flow)->from);
 	}
 	if (reason)
 		return (struct verdict){ REC_ABSENT, reason };

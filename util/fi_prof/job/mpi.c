@@ -101,7 +101,7 @@ struct label communicator_name(uint32_t communicator)
 {
 	struct label label;
 
-	if (communicator <= 1)
+	if (communicator <= COMMUNICATOR_SELF)
 		SET_TEXT(label.text,
 			 communicator ? "MPI_COMM_SELF" : "MPI_COMM_WORLD");
 	else

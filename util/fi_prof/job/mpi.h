@@ -32,6 +32,8 @@ enum tag_role {
 };
 
 #define NO_SOURCE (-1)
+#define COMMUNICATOR_WORLD 0
+#define COMMUNICATOR_SELF 1
 
 struct mpi_tag {
 	enum tag_role role;

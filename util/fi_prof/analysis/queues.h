@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The three queues of the MPI Message Queue Dumping interface. */
+#ifndef ANALYSIS_QUEUES_H
+#define ANALYSIS_QUEUES_H
+
+#include "job/ledger.h"
+#include "job/mpi.h"
+
+/* What it takes to read a process's entries. It owns none of them. */
+struct scene {
+	const struct job *job;
+	const struct ledger *ledger;
+	const struct layout *layout;
+};
+
+enum queue_kind {
+	PENDING_SENDS, /* and every other transmit operation */
+	PENDING_RECEIVES,
+	UNEXPECTED_MESSAGES,
+	QUEUE_KINDS,
+};
+
+enum entry_status {
+	ENTRY_POSTED,
+	ENTRY_UNACKNOWLEDGED, /* a synchronous send that has left */
+	ENTRY_REFUSED,	      /* retried after -FI_EAGAIN */
+	ENTRY_PROBING,
+	ENTRY_SEEN, /* it stands for one message or more */
+	ENTRY_HELD,
+	ENTRY_INFERRED, /* from the senders' records */
+	ENTRY_STATUSES,
+};
+
+extern const char *const entry_status_names[ENTRY_STATUSES];
+
+struct entry {
+	enum queue_kind queue;
+	enum entry_status status;
+	enum call_id call; /* not of a message */
+
+	const struct snap_object *endpoint; /* NULL if inferred */
+	uint64_t address;		    /* or REC_ANY_PEER */
+	const struct process *peer;	    /* NULL without its record */
+	int rank;			    /* in the world, or REC_NO_RANK */
+
+	bool has_tag; /* false only where the ledger cannot name it */
+	uint64_t tag; /* or REC_UNTAGGED */
+	uint64_t ignore;
+	struct mpi_tag mpi;
+
+	uint64_t count;
+	bool has_length, has_age, multi_receive;
+	uint64_t length; /* of all count messages */
+	uint64_t buffer; /* 0 if unknown */
+	uint64_t age_ns;
+	uint64_t serial;
+};
+
+/* Starts zeroed. Free its at. */
+struct entries {
+	struct entry *at;
+	size_t count;
+};
+
+/* Each appends, oldest first. The first gives sends and receives. */
+void list_operations(const struct scene *scene, const struct process *process,
+		     struct entries *entries);
+void list_seen_messages(const struct scene *scene,
+			const struct process *process, struct entries *entries);
+
+/* What the ledger says was sent to a process and has not been received. */
+void infer_messages(const struct scene *scene, const struct process *process,
+		    struct entries *entries);
+
+/* All three queues, with messages inferred where the hook saw none. */
+struct entries list_queues(const struct scene *scene,
+			   const struct process *process);
+
+/* How exact the unexpected queue of list_queues() is. */
+struct verdict queue_verdict(const struct scene *scene,
+			     const struct process *process);
+
+/* A receive that any peer can satisfy. */
+static inline bool is_wildcard(const struct entry *entry)
+{
+	return entry->queue == PENDING_RECEIVES &&
+	       entry->address == REC_ANY_PEER && entry->mpi.source == NO_SOURCE;
+}
+
+static inline bool tag_matches(const struct entry *receive, uint64_t tag)
+{
+	if (tag == REC_UNTAGGED || receive->tag == REC_UNTAGGED)
+		return tag == receive->tag;
+	return !((tag ^ receive->tag) & ~receive->ignore);
+}
+
+/* "rank 3", an address, "any" or "unknown". Safe to print. */
+struct phrase entry_peer(const struct process *process,
+			 const struct entry *entry);
+
+/* Entries that differ at most in tag, length, buffer and age. */
+struct fold {
+	const struct entry *first, *last; /* by tag */
+	uint64_t count, length, oldest_ns;
+	bool has_length;
+};
+
+struct folds {
+	struct fold *at;
+	size_t count;
+};
+
+/* Sorts by queue, communicator, peer and tag. Folds point into the entries. */
+struct folds fold_entries(struct entries *entries);
+
+/* The part of the folds that is in one queue. */
+struct folds folds_in_queue(const struct folds *folds, enum queue_kind queue);
+
+#endif

@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "analysis/sends.h"
+#include "job/layouts.h"
+
+static bool is_later(const struct rec_op *one, const struct rec_op *other)
+{
+	return one->endpoint == other->endpoint ? one->serial > other->serial
+						: one->time_ns > other->time_ns;
+}
+
+static void insert(struct sends *sends, const struct rec_op *op)
+{
+	size_t at = sends->count;
+
+	if (at == RECENT_SENDS && !is_later(op, sends->at[--at]))
+		return;
+	sends->count = at + 1;
+	for (; at && is_later(op, sends->at[at - 1]); at--)
+		sends->at[at] = sends->at[at - 1];
+	sends->at[at] = op;
+}
+
+/* Only the newest: a root may have a send pending to each of many ranks. */
+static void collect(struct sends *sends, const struct job *job,
+		    const struct flow *flow, const struct snap_object *endpoint,
+		    const struct snap_ops *ops)
+{
+	for (size_t i = ops->count - MIN(ops->count, REC_HISTORY);
+	     i < ops->count; i++) {
+		const struct rec_op *op = &ops->at[i];
+
+		if (call_descs[op->call].direction == DIRECTION_SEND &&
+		    op->state != REC_OP_FAILED &&
+		    job_peer(job, flow->from, endpoint, op->peer) == flow->to)
+			insert(sends, op);
+	}
+}
+
+struct sends recent_sends(const struct job *job, const struct flow *flow)
+{
+	const struct snap_object *endpoint;
+	struct sends sends = { 0 };
+
+	array_for_each(endpoint, flow->from->snapshot->objects) {
+		collect(&sends, job, flow, endpoint, &endpoint->history);
+		collect(&sends, job, flow, endpoint, &endpoint->pending);
+	}
+	return sends;
+}
+
+int32_t message_source(const struct layout *layout, uint64_t tag, uint64_t data)
+{
+	struct mpi_tag mpi = mpi_decode(layout, tag, 0);
+
+	if (mpi.role != ROLE_USER && mpi.role != ROLE_COLLECTIVE)
+		return NO_SOURCE;
+	return layout->source.width ? mpi.source
+				    : (int32_t) (data & SOURCE_IN_CQ_DATA);
+}
+
+static bool sends_as(const struct scene *scene, const struct flow *flow,
+		     uint32_t communicator, int32_t source)
+{
+	struct sends sends = recent_sends(scene->job, flow);
+
+	for (size_t i = 0; i < sends.count; i++) {
+		uint64_t tag = op_tag(sends.at[i]);
+
+		if (mpi_decode(scene->layout, tag, 0).communicator ==
+			    communicator &&
+		    message_source(scene->layout, tag, sends.at[i]->data) ==
+			    source)
+			return true;
+	}
+	return false;
+}
+
+/* Asking every sender about every entry would take time by the square. */
+#define SENDERS_ASKED 64
+
+void identify_source(const struct scene *scene, const struct process *receiver,
+		     int32_t source, struct entry *entry)
+{
+	const struct flows *incoming =
+		&scene->ledger->accounts[receiver->index].incoming;
+	uint32_t communicator = entry->mpi.communicator;
+
+	if (source == NO_SOURCE)
+		return;
+	entry->mpi.source = source;
+	if (communicator == COMMUNICATOR_WORLD) {
+		entry->rank = source;
+		entry->peer = job_rank(scene->job, source);
+		return;
+	}
+	if (communicator == COMMUNICATOR_SELF)
+		entry->peer = receiver;
+	for (size_t i = 0;
+	     !entry->peer && i < MIN(incoming->count, SENDERS_ASKED); i++)
+		if (sends_as(scene, incoming->at[i], communicator, source))
+			entry->peer = incoming->at[i]->from;
+	if (entry->peer)
+		entry->rank = entry->peer->header->rank;
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What a sender's record still shows of its messages to one receiver. */
+#ifndef ANALYSIS_SENDS_H
+#define ANALYSIS_SENDS_H
+
+#include "analysis/queues.h"
+
+#define RECENT_SENDS (2 * REC_HISTORY)
+
+struct sends {
+	const struct rec_op *at[RECENT_SENDS]; /* newest first */
+	size_t count;
+};
+
+struct sends recent_sends(const struct job *job, const struct flow *flow);
+
+static inline uint64_t op_tag(const struct rec_op *op)
+{
+	return call_descs[op->call].family == FAMILY_TAGGED ? op->tag
+							    : REC_UNTAGGED;
+}
+
+/*
+ * Sets an entry's peer and world rank from a rank within its communicator.
+ * Outside MPI_COMM_WORLD that takes a message from the peer that shows it.
+ */
+void identify_source(const struct scene *scene, const struct process *receiver,
+		     int32_t source, struct entry *entry);
+
+/* The sender's rank within the communicator, or NO_SOURCE. */
+int32_t message_source(const struct layout *layout, uint64_t tag,
+		       uint64_t data);
+
+#endif
