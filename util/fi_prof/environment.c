@@ -5,9 +5,7 @@
 #include "environment.h"
 #include "util.h"
 
-#define HOOK_NAME "profile"
 #define BUILT_PLUGIN_DIR "../../prov/hook/profile/.libs"
-#define PLUGIN_FILE "libhook_" HOOK_NAME "-fi.so"
 
 static bool list_has(const char *list, char separator, const char *item)
 {
@@ -29,7 +27,7 @@ static void list_add(char **list, char separator, const char *item)
 }
 
 /* Relative to this program, so that an installed tree can be moved. */
-static char *find_plugin(void)
+char *find_plugin(void)
 {
 	static const char *const places[] = { INSTALLED_PLUGIN_DIR,
 					      BUILT_PLUGIN_DIR };

@@ -5,6 +5,12 @@
 
 #include "common.h"
 
+#define HOOK_NAME "profile"
+#define PLUGIN_FILE "libhook_" HOOK_NAME "-fi.so"
+
+/* The plug-in's directory, to be freed; or NULL after saying why not. */
+char *find_plugin(void);
+
 /*
  * Adds the hook to FI_HOOK, and the directory that was installed beside this
  * program to FI_PROVIDER_PATH. Returns false after saying why it could not.

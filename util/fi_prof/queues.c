@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* fi_prof queues: each process's sends, receives and unexpected messages. */
 #include "commands.h"
-#include "output/terminal.h"
 #include "views/entries.h"
 
 enum {
@@ -128,22 +127,6 @@ static void print_json(const struct request *request, const struct scene *scene,
 	json_end_list();
 }
 
-static void print_title(const struct process *process)
-{
-	const char *state = process->from_core ? "in a core file"
-			    : process->state == PROCESS_UNKNOWN
-				    ? "state unknown"
-				    : process_state_names[process->state];
-
-	if (process_has_rank(process))
-		print_heading(stdout, "Rank %d (pid %u on %s, %s)",
-			      process->header->rank, process->header->pid,
-			      format_text(process->header->host).text, state);
-	else
-		print_heading(stdout, "%s (%s)", process_name(process).text,
-			      state);
-}
-
 static void print_text(const struct request *request, const struct scene *scene,
 		       const struct group *chosen)
 {
@@ -158,7 +141,7 @@ static void print_text(const struct request *request, const struct scene *scene,
 		    queue_verdict(scene, *each).quality != REC_ABSENT) {
 			ARRAY_PUSH(empty, *each);
 		} else {
-			print_title(*each);
+			print_process_title(*each, stdout);
 			print_queues(scene, *each, &entries, stdout);
 		}
 		free(entries.at);

@@ -133,6 +133,22 @@ static struct phrase describe_unexpected(const struct scene *scene,
 			     format_count(account->unreceived.messages).text);
 }
 
+void print_process_title(const struct process *process, FILE *out)
+{
+	const char *state = process->from_core ? "in a core file"
+			    : process->state == PROCESS_UNKNOWN
+				    ? "state unknown"
+				    : process_state_names[process->state];
+
+	if (process_has_rank(process))
+		print_heading(out, "Rank %d (pid %u on %s, %s)",
+			      process->header->rank, process->header->pid,
+			      format_text(process->header->host).text, state);
+	else
+		print_heading(out, "%s (%s)", process_name(process).text,
+			      state);
+}
+
 void print_queues(const struct scene *scene, const struct process *process,
 		  struct entries *entries, FILE *out)
 {

@@ -10,6 +10,8 @@
 void print_folds(const struct scene *scene, const struct process *process,
 		 const struct folds *folds, size_t limit, FILE *out);
 
+void print_process_title(const struct process *process, FILE *out);
+
 /* The three queues that list_queues() gave, which are left sorted. */
 void print_queues(const struct scene *scene, const struct process *process,
 		  struct entries *entries, FILE *out);

@@ -8,6 +8,7 @@
 #define FIGURE_LEGEND \
 	"N+ is a lower bound, ~N is sampled or inferred, - is unknown"
 
+struct label mark_quality(struct label number, enum rec_quality quality);
 struct label figure_text(struct figure figure, enum value_unit unit);
 
 #endif
