@@ -154,6 +154,32 @@ two_sockets() {
 	stack bond0.7 bond0
 }
 
+# Two packages, a disk that is hotter than they are, a fan, and mlx5_0.
+add_sensors() {
+	local hwmon=$ROOT/sys/class/hwmon/hwmon
+
+	put "${hwmon}0/name" coretemp
+	put "${hwmon}0/temp1_input" 54000
+	put "${hwmon}1/name" coretemp
+	put "${hwmon}1/temp1_input" 61500
+	put "${hwmon}2/name" nvme
+	put "${hwmon}2/temp1_input" 80000
+	put "${hwmon}3/name" nct6775
+	put "${hwmon}3/fan1_input" 1200
+	put "$(pci_directory 0000:04:00.0)/hwmon/hwmon4/temp1_input" 73000
+}
+
+# preloading LIBRARY COMMAND...
+preloading() {
+	LD_PRELOAD=$BUILD/test/nic/.libs/$1.so \
+		ASAN_OPTIONS=verify_asan_link_order=0 "${@:2}"
+}
+
+# with_verbs COMMAND...
+with_verbs() {
+	preloading mock_verbs "$@"
+}
+
 # Makes the tree in $ROOT the machine that everything runs on.
 enter_machine() {
 	export HWLOC_FSROOT=$ROOT HWLOC_THISSYSTEM=1 HWLOC_COMPONENTS=-x86,-pci
