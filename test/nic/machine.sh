@@ -193,6 +193,13 @@ record_machine() {
 	)
 }
 
+# await COMMAND...: until it succeeds, or the test's time is up.
+await() {
+	until "$@" >/dev/null; do
+		sleep 0.05
+	done
+}
+
 # json WHAT FILE FILTER WANTED
 json() {
 	expect "$1" "$4" "$(jq -c "$3" "$2")"

@@ -54,8 +54,10 @@ agrees() {
 functions_agree() {
 	local address count=0
 
-	for address in $(lstopo-no-graphics -v --no-collapse -i "$1" |
-		sed -nE 's/.*busid=([^ ]*) .*class=02.*/\1/p'); do
+	lstopo-no-graphics -v --no-collapse -i "$1" >functions
+	for address in $(sed -nE 's/.*busid=([^ ]*) .*class=(02|0c06).*/\1/p' functions); do
+		# hwloc-calc would take the first of several with one address.
+		[ "$(grep -c "busid=$address" functions)" -eq 1 ] || continue
 		HWLOC_XMLFILE=$1 fi_prof nic --json "$address" >out
 		json "$address" out '.nics[0] | [.pci, .numa_nodes]' \
 			"[\"$address\",[$(nodes_of "$1" "pci=$address")]]"

@@ -6,12 +6,11 @@
 #include "nic/describe.h"
 #include "nic/placement.h"
 
-/* Long lists are cut short unless all is set. */
-void placement_print(const struct placement *placement, bool all, FILE *out);
+/* Long lists are cut short. */
+void placement_print(const struct job *job, FILE *out);
 
 /* These add members to the report's object, and to a process's. */
-void json_add_placement(struct json_object *into,
-			const struct placement *placement);
+void json_add_placement(struct json_object *into, const struct job *job);
 void json_add_process_nics(struct json_object *into, const struct nics *nics);
 
 #endif

@@ -56,8 +56,11 @@ static void put_wire(struct json_object *into, const struct wire *wire)
 	add_change(json_put_object(object, "tx_bytes"), wire->bytes[REC_TX]);
 	add_change(json_put_object(object, "rx_bytes"), wire->bytes[REC_RX]);
 	list = json_put_array(object, "counters");
+	/* A port has a hundred, and most never move. */
 	array_for_each(counter, wire->counters)
-		add_counter(json_put_object(list, NULL), counter);
+		if (counter->change || (counter->state != REC_COUNTER_EXACT &&
+					counter->state != REC_COUNTER_UNREAD))
+			add_counter(json_put_object(list, NULL), counter);
 }
 
 static void add_placed_nic(struct json_object *into,
@@ -100,8 +103,8 @@ static void add_host(struct json_object *into, const struct placed_host *host)
 	}
 }
 
-void json_add_placement(struct json_object *into,
-			const struct placement *placement)
+static void put_placement(struct json_object *into,
+			  const struct placement *placement)
 {
 	struct json_object *object = json_put_object(into, "placement");
 	struct json_object *list = json_put_array(object, "hosts");
@@ -119,6 +122,15 @@ void json_add_placement(struct json_object *into,
 		json_add_remedy(json_put_object(entry, "remedy"), group->nic,
 				&group->remedy);
 	}
+}
+
+void json_add_placement(struct json_object *into, const struct job *job)
+{
+	struct placement placement;
+
+	placement_build(&placement, job);
+	put_placement(into, &placement);
+	placement_free(&placement);
 }
 
 static void add_use(struct json_object *into, const struct nics *nics,

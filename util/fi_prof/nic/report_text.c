@@ -8,20 +8,19 @@
 /* A list that counts what it leaves out. */
 struct page {
 	FILE *out;
-	size_t limit;
 	size_t count;
 };
 
 static bool has_room(struct page *page)
 {
-	return page->count++ < page->limit;
+	return page->count++ < ROWS_SHOWN;
 }
 
 static void end_list(struct page *page)
 {
-	if (page->count > page->limit)
-		fprintf(page->out, "  ... and %zu more; --all shows them\n",
-			page->count - page->limit);
+	if (page->count > ROWS_SHOWN)
+		fprintf(page->out, "  and %zu more, which --json lists\n",
+			page->count - ROWS_SHOWN);
 	page->count = 0;
 }
 
@@ -97,7 +96,7 @@ struct remarks {
 	size_t count;
 };
 
-/* Takes the text. Past the page's limit, only counts it. */
+/* Takes the text. On a full page, only counts it. */
 static void remark(struct page *page, struct remarks *remarks, char *text,
 		   const struct group *processes, uint64_t bytes)
 {
@@ -291,14 +290,12 @@ static void print_sensors(struct page *page, const struct placement *placement)
 	end_list(page);
 }
 
-void placement_print(const struct placement *placement, bool all, FILE *out)
+static void print_sections(const struct placement *placement, FILE *out)
 {
-	struct page page = { .out = out, .limit = all ? SIZE_MAX : ROWS_SHOWN };
+	struct page page = { .out = out };
 	const struct placed_host *host;
 	bool any_nic = false;
 
-	if (!placement->hosts.count)
-		return;
 	print_heading(out, "Placement");
 	print_users(&page, placement);
 	print_far(&page, placement);
@@ -313,4 +310,14 @@ void placement_print(const struct placement *placement, bool all, FILE *out)
 	print_wire(&page, placement);
 	print_troubles(&page, placement);
 	print_sensors(&page, placement);
+}
+
+void placement_print(const struct job *job, FILE *out)
+{
+	struct placement placement;
+
+	placement_build(&placement, job);
+	if (placement.hosts.count)
+		print_sections(&placement, out);
+	placement_free(&placement);
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <math.h>
 
+#include "nic/report.h"
 #include "views/entries.h"
 #include "views/report.h"
 
@@ -235,6 +236,7 @@ static struct json_object *describe(const struct overview *overview,
 	put_unexpected(item, overview, scene, process);
 	put_ledger(item, overview, scene, process);
 	put_counters(item, totals);
+	json_add_process_nics(item, &process->snapshot->nics);
 	return item;
 }
 
@@ -253,6 +255,7 @@ void report_json(const struct overview *overview,
 	for (enum metric_id metric = 0; metric < METRICS; metric++)
 		put_spread(totals, &metric_descs[metric],
 			   &overview->spreads[metric]);
+	json_add_placement(head, overview->job);
 	json_begin_list(head, "processes");
 	array_for_each(process, overview->job->processes)
 		json_print_item(describe(overview, &scene, process),

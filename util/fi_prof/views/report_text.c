@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The sections that follow the summary. Long ones show their largest rows. */
+#include "nic/report.h"
 #include "output/table.h"
 #include "output/terminal.h"
 #include "views/entries.h"
@@ -327,6 +328,7 @@ void report_print(const struct overview *overview,
 	print_calls(overview);
 	print_errors(&overview->totals);
 	print_pairs(overview);
+	placement_print(overview->job, stdout);
 	print_depths(overview);
 	print_unexpected(overview, &scene);
 	print_messages(overview, &scene, METRIC_NEVER_RECEIVED);
