@@ -196,8 +196,10 @@ static ssize_t profile_read_var(struct fid_profile *prof, uint32_t id,
 		return -FI_EINVAL;
 	ret = variable->audience == FOR_LOOKERS ? handle_ask_for_queue(handle)
 						: 0;
-	if (!ret)
-		ret = reading_get(handle, variable_needs(variable), &reading);
+	if (ret)
+		return ret;
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it is still open */
+	ret = reading_get(handle, variable_needs(variable), &reading);
 	if (ret)
 		return ret;
 	ret = read_from(reading, variable, data, size);

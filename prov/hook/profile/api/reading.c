@@ -194,6 +194,7 @@ void reading_put(struct reading *reading)
 	if (--reading->refs)
 		return;
 	figures_put(reading->figures);
+	/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it holds a reference */
 	figures_put(reading->baseline);
 	free(reading->messages.at);
 	free(reading);
@@ -229,6 +230,9 @@ static uint64_t number_in(struct figures *figures,
 void reading_value(struct reading *reading, const struct variable *variable,
 		   struct value *value)
 {
+	struct figures *baseline =
+		reading->is_baseline ? reading->figures : reading->baseline;
+
 	if (variable->probe) {
 		*value = *probe(reading, variable);
 	} else {
@@ -244,9 +248,9 @@ void reading_value(struct reading *reading, const struct variable *variable,
 			SET_TEXT(value->reason, verdict.reason);
 	}
 	/* Someone else may have cleared a device's counter. */
-	if (reading->baseline && variable_is_cumulative(variable))
-		value->number -= MIN(value->number,
-				     number_in(reading->baseline, variable));
+	if (baseline && variable_is_cumulative(variable))
+		value->number -=
+			MIN(value->number, number_in(baseline, variable));
 }
 
 void readings_start(struct handle *handle)
@@ -297,14 +301,10 @@ int readings_reset(struct handle *handle)
 	array_for_each(variable, variables)
 		if (variable->probe && variable_is_cumulative(variable))
 			probe(reading, variable);
-	figures_get(reading->figures);
-	figures_put(reading->baseline);
-	reading->baseline = reading->figures;
-
+	reading->is_baseline = true;
 	registry_lock();
-	figures_get(reading->figures);
 	figures_put(handle->baseline);
-	handle->baseline = reading->figures;
+	handle->baseline = figures_get(reading->figures);
 	registry_unlock();
 	reading_put(reading);
 	return 0;

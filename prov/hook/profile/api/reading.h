@@ -14,6 +14,7 @@ struct reading {
 	struct handle *handle;
 	struct figures *figures;
 	struct figures *baseline;
+	bool is_baseline; /* the handle was reset to it */
 	struct {
 		struct fi_profile_entry *at; /* NULL if there was no memory */
 		size_t count;

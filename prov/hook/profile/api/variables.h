@@ -48,15 +48,16 @@ enum audience {
 };
 
 struct variable {
-	uint32_t id;
 	char name[40];
 	const char *help;
+	uint32_t id;
 	enum shape shape;
 	enum fi_profile_class value_class;
 	enum fi_profile_unit unit;
 	enum fi_profile_scope scope;
 	enum fi_profile_part part;
 	unsigned int audience;
+	unsigned int probe_slot; /* set by variables_add() */
 
 	/* Either the sum of some words of a series ... */
 	unsigned int series;
@@ -70,7 +71,6 @@ struct variable {
 	 */
 	void (*probe)(const struct variable *variable, struct object *object,
 		      struct value *value);
-	unsigned int probe_slot; /* set by variables_add() */
 };
 
 /* By id. Constant once variables_build() has returned. */
