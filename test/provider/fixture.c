@@ -146,7 +146,7 @@ void net_progress(struct net *net)
 
 fi_addr_t net_insert(struct net *net, struct fid_ep *ep)
 {
-	char name[512] = { 0 };
+	char name[4096] = { 0 };
 	size_t length = sizeof(name);
 	fi_addr_t addr;
 
