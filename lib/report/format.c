@@ -5,6 +5,7 @@
 
 #include <rdma/fabric.h>
 
+#include "record/totals.h"
 #include "report/format.h"
 
 struct label format_count(uint64_t count)
@@ -68,6 +69,19 @@ struct label format_duration(uint64_t ns)
 	else
 		snprintf(label.text, sizeof(label.text), "%d h %d min",
 			 (int) (seconds / 3600), (int) (seconds / 60 % 60));
+	return label;
+}
+
+struct label format_percentile(const uint64_t times[REC_TIME_BUCKETS],
+			       unsigned int percent)
+{
+	unsigned int bucket =
+		histogram_percentile(times, REC_TIME_BUCKETS, percent);
+	bool last = bucket == REC_TIME_BUCKETS - 1;
+	struct label label;
+
+	snprintf(label.text, sizeof(label.text), "%c %.28s", last ? '>' : '<',
+		 format_duration(bucket_floor(bucket + !last)).text);
 	return label;
 }
 

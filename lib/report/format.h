@@ -19,6 +19,10 @@ struct label format_bytes(uint64_t bytes); /* 512 B, 1.5 MiB */
 struct label format_duration(uint64_t ns); /* 250 ns, 1.2 ms, 3 min 20 s */
 struct label format_value(uint64_t value, enum value_unit unit);
 
+/* The bound of the bucket that holds a percentile: "< 4.1 us" */
+struct label format_percentile(const uint64_t times[REC_TIME_BUCKETS],
+			       unsigned int percent);
+
 /* Control characters and bytes that are not UTF-8 become \xNN. */
 struct phrase format_text(const char *untrusted);
 

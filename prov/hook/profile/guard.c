@@ -23,8 +23,8 @@ static void probe_barrier(void)
 	KEEP_ERRNO;
 	long commands = membarrier(MEMBARRIER_CMD_QUERY);
 
-	have_barrier = commands > 0 &&
-		       (commands & MEMBARRIER_CMD_PRIVATE_EXPEDITED);
+	have_barrier =
+		commands > 0 && (commands & MEMBARRIER_CMD_PRIVATE_EXPEDITED);
 }
 
 void guard_barrier(void)
@@ -159,4 +159,14 @@ bool guard_is_private(const struct guard *guard)
 	uintptr_t user = LOAD_RELAXED(guard->user);
 
 	return user == NOBODY || user == this_thread.token;
+}
+
+bool guard_is_mine(const struct guard *guard)
+{
+	return LOAD_RELAXED(guard->user) == this_thread.token;
+}
+
+bool guard_is_shared(const struct guard *guard)
+{
+	return LOAD_RELAXED(guard->user) == MANY;
 }

@@ -9,9 +9,10 @@
  * thread that enters turns the guard into a plain mutex for good.
  *
  * Lock order in the plug-in:
- *   a scout's gate, the event lock, the session, the registry,
- *   a CQ's lane, a shared receive context's lane, the record's allocator.
- * An address book's lock comes after the gate and before the allocator only.
+ *   a scout's gate, the event lock, the hooking lock, the session, the
+ * registry, a CQ's lane, a shared receive context's lane, the record's
+ * allocator. An address book's lock comes after the gate and before the
+ * allocator only.
  */
 #ifndef PROFILE_GUARD_H
 #define PROFILE_GUARD_H
@@ -22,8 +23,8 @@
 
 struct guard {
 	uintptr_t owner; /* the token that may skip the mutex */
-	bool busy; /* written by the owner alone */
-	bool locked; /* the thread within came through the mutex */
+	bool busy;	 /* written by the owner alone */
+	bool locked;	 /* the thread within came through the mutex */
 	bool paused;
 	unsigned int waiting; /* users whom a pause has kept out */
 	unsigned int epoch;
@@ -86,5 +87,11 @@ void guard_reopen(struct guard *guard);
 
 /* Whether no thread but the caller has ever entered. */
 bool guard_is_private(const struct guard *guard);
+
+/* Whether the caller has entered, and no other thread. */
+bool guard_is_mine(const struct guard *guard);
+
+/* Whether two threads have entered. */
+bool guard_is_shared(const struct guard *guard);
 
 #endif

@@ -10,8 +10,9 @@
 #define CACHE_LINE 64
 
 /* Puts errno back at the end of the enclosing block. */
-#define KEEP_ERRNO \
-	__attribute__((__cleanup__(restore_errno), __unused__)) int kept_errno = errno
+#define KEEP_ERRNO                                 \
+	__attribute__((__cleanup__(restore_errno), \
+		       __unused__)) int kept_errno = errno
 
 static inline void restore_errno(const int *kept)
 {
@@ -24,7 +25,7 @@ static inline void restore_errno(const int *kept)
 
 struct thread {
 	uintptr_t token; /* 0 until the thread first takes a guard */
-	bool inside; /* within one of the hook's wrappers */
+	bool inside;	 /* within one of the hook's wrappers */
 };
 
 extern __thread struct thread this_thread

@@ -10,21 +10,24 @@ struct list {
 	struct list *prev;
 };
 
-#define LIST_INIT(name) { &(name), &(name) }
+#define LIST_INIT(name)          \
+	{                        \
+		&(name), &(name) \
+	}
 
 #define list_member(link, item, field) \
 	container_of(link, __typeof__(*(item)), field)
 
-#define list_for_each(item, head, field)                       \
-	for ((item) = list_member((head)->next, item, field);  \
-	     &(item)->field != (head);                         \
+#define list_for_each(item, head, field)                      \
+	for ((item) = list_member((head)->next, item, field); \
+	     &(item)->field != (head);                        \
 	     (item) = list_member((item)->field.next, item, field))
 
 /* The body may remove item, but not after. */
-#define list_for_each_safe(item, after, head, field)                    \
-	for ((item) = list_member((head)->next, item, field);           \
-	     &(item)->field != (head) &&                                \
-	     ((after) = list_member((item)->field.next, item, field));  \
+#define list_for_each_safe(item, after, head, field)                   \
+	for ((item) = list_member((head)->next, item, field);          \
+	     &(item)->field != (head) &&                               \
+	     ((after) = list_member((item)->field.next, item, field)); \
 	     (item) = (after))
 
 static inline void list_init(struct list *head)

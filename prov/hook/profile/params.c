@@ -162,19 +162,44 @@ static enum rec_method read_try(void)
 	return REC_METHOD_UNDECIDED;
 }
 
+static bool word_is(const char *word, size_t length, const char *name)
+{
+	return length == strlen(name) && !strncasecmp(word, name, length);
+}
+
+/* libfabric installs hooks as listed, the first next to the provider. */
+static void read_hook_list(void)
+{
+	const char *word = getenv("FI_HOOK");
+	bool others = false;
+
+	for (; word && *word; word += strspn(word, ";")) {
+		size_t length = strcspn(word, ";");
+
+		if (word_is(word, length, profile_provider.name)) {
+			params.times_listed++;
+			params.above_other_hooks = others;
+		} else if (!word_is(word, length, "noop") &&
+			   !word_is(word, length, "ofi_hook_noop")) {
+			others |= length != 0;
+		}
+		word += length;
+	}
+	params.times_listed = MAX(params.times_listed, 1);
+}
+
 void params_read(void)
 {
 	KEEP_ERRNO;
 	bool full;
 
-	params.level = read_choice("level", level_names,
-				   ARRAY_SIZE(level_names), REC_LEVEL_FULL,
-				   "full or counts");
+	params.level =
+		read_choice("level", level_names, ARRAY_SIZE(level_names),
+			    REC_LEVEL_FULL, "full or counts");
 	full = params.level == REC_LEVEL_FULL;
-	params.mode = read_choice("unexpected", mode_names,
-				  ARRAY_SIZE(mode_names),
-				  full ? REC_MODE_SAMPLE : REC_MODE_OFF,
-				  "sample, track or off");
+	params.mode = read_choice(
+		"unexpected", mode_names, ARRAY_SIZE(mode_names),
+		full ? REC_MODE_SAMPLE : REC_MODE_OFF, "sample, track or off");
 	if (!full && params.mode != REC_MODE_OFF) {
 		reject("unexpected", mode_names[params.mode],
 		       "off while FI_PROFILE_LEVEL is counts");
@@ -187,4 +212,5 @@ void params_read(void)
 	params.stall_ns = read_stall();
 	params.max_pending = read_entries("max_pending");
 	params.max_held = read_entries("max_held");
+	read_hook_list();
 }

@@ -27,6 +27,9 @@ struct params {
 	uint64_t stall_ns;
 	uint32_t max_pending;
 	uint32_t max_held;
+	/* From FI_HOOK */
+	unsigned int times_listed;
+	bool above_other_hooks; /* noop aside */
 };
 
 extern struct params params;

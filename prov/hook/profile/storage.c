@@ -160,8 +160,8 @@ bool storage_save_report(const struct rec_header *header, const char *text,
 
 	if (stream) {
 		expand_path(stream, params.report_path, header);
-		ret = fclose(stream) ? -ENAMETOOLONG :
-				       append_to(path, text, length);
+		ret = fclose(stream) ? -ENAMETOOLONG
+				     : append_to(path, text, length);
 	}
 	if (ret)
 		guest_warn("cannot write the report to %.256s (%s)",

@@ -42,7 +42,8 @@ static size_t size_class(size_t length)
 static bool holds(const struct rec_address *entry, const void *address,
 		  size_t length)
 {
-	return entry->length == length && !memcmp(entry->bytes, address, length);
+	return entry->length == length &&
+	       !memcmp(entry->bytes, address, length);
 }
 
 static bool insert(struct book *book, uint64_t peer, const void *address,

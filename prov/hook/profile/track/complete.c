@@ -55,10 +55,9 @@ static always_inline void count_received(const struct object *cq,
 	queue->counters[QUEUE_BYTES] += entry->len;
 	peer = peers_get(&queue->messages, op->peer);
 	if (likely(peer))
-		peer_add_message(peer, entry->len,
-				 tagged ? entry->tag : REC_UNTAGGED,
-				 entry->flags & cq->data_flags ? entry->data :
-								 0);
+		peer_add_message(
+			peer, entry->len, tagged ? entry->tag : REC_UNTAGGED,
+			entry->flags & cq->data_flags ? entry->data : 0);
 	else
 		track_peer_dropped(queue);
 }
@@ -129,9 +128,8 @@ static struct op *find(const struct lane *lane, const struct completion *done)
 		return NULL;
 	/* A remote access consumes a receive only under FI_RX_CQ_DATA. */
 	if (flags & REMOTE_FLAGS)
-		return done->entry.op_context ?
-			       find_on_side(lane, REC_RX, done) :
-			       NULL;
+		return done->entry.op_context ? find_on_side(lane, REC_RX, done)
+					      : NULL;
 	if ((flags & RX_FLAGS) || !(flags & TX_FLAGS))
 		rx = find_on_side(lane, REC_RX, done);
 	if (!(flags & RX_FLAGS))
@@ -180,6 +178,8 @@ static void finish_peek(const struct object *cq, struct lane *lane,
 		probe->first_ns = 0;
 	if (!done->error && (op->rec.flags & REC_OP_DISCARD))
 		receive(cq, op, done);
+	else if (!done->error && (op->rec.flags & REC_OP_CLAIM))
+		op->queue->claims++;
 	op->queue->peeks--;
 	bucket_remove(lane_bucket_of(lane, op), op);
 	lane_give(lane, op);
@@ -224,8 +224,8 @@ static void finish(const struct object *cq, struct lane *lane, struct op *op,
 	else if (side_of(op->rec.call) == REC_RX && carries_message(done))
 		receive(cq, op, done);
 	if (done->error)
-		counters[done->error == FI_ECANCELED ? QUEUE_CANCELED :
-						       QUEUE_FAILED]++;
+		counters[done->error == FI_ECANCELED ? QUEUE_CANCELED
+						     : QUEUE_FAILED]++;
 
 	if ((op->rec.flags & REC_OP_MULTI_RECV) &&
 	    !(done->entry.flags & FI_MULTI_RECV) && done->error != FI_ECANCELED)
@@ -269,8 +269,9 @@ static struct culprit complete(struct object *cq, const struct completion *done)
 	return culprit;
 }
 
-static __attribute__((noinline)) void
-complete_any(struct object *cq, const void *entry, fi_addr_t source)
+static __attribute__((noinline)) void complete_any(struct object *cq,
+						   const void *entry,
+						   fi_addr_t source)
 {
 	struct completion done = {
 		.format = cq->rec->cq_format,
@@ -354,21 +355,36 @@ static void count_entries(struct object *cq, const void *entries,
 		complete_all(cq, entries, sources, count);
 }
 
-bool track_read(struct object *cq, const void *entries, const fi_addr_t *sources,
-		ssize_t ret)
+static always_inline void count_read(struct object *cq, const void *entries,
+				     const fi_addr_t *sources, ssize_t ret)
 {
-	bool ticked;
-
-	if (!guard_enter(&cq->lane.guard))
-		return false;
-	cq->progress += ret > 0;
-	ticked = poll_note(cq);
 	if (ret > 0)
 		count_entries(cq, entries, sources, (size_t) ret);
 	else if (!ret || ret == -FI_EAGAIN)
 		cq->counters[COUNTER_CQ_EMPTY]++;
+}
+
+bool track_read(struct object *cq, const void *entries,
+		const fi_addr_t *sources, ssize_t ret)
+{
+	bool idle;
+
+	if (!guard_enter(&cq->lane.guard))
+		return true;
+	cq->progress += ret > 0;
+	idle = poll_note(cq) && ret == -FI_EAGAIN;
+	if (!idle)
+		count_read(cq, entries, sources, ret);
 	guard_leave(&cq->lane.guard);
-	return ticked;
+	return !idle;
+}
+
+void track_idle_read(struct object *cq, const void *entries,
+		     const fi_addr_t *sources, ssize_t ret)
+{
+	guard_enter(&cq->lane.guard);
+	count_read(cq, entries, sources, ret);
+	guard_leave(&cq->lane.guard);
 }
 
 struct culprit track_error(struct object *cq,

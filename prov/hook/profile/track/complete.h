@@ -13,10 +13,13 @@ void cq_describe(struct object *cq, enum fi_cq_format format,
 
 /*
  * A read of a CQ that returned ret, with the entries and, if it asked for
- * them, their sources. Returns whether it read the clock.
+ * them, their sources. An empty read that falls due for the clock returns
+ * false: do what waits for an idle moment, then count it with what it gives.
  */
-bool track_read(struct object *cq, const void *entries, const fi_addr_t *sources,
-		ssize_t ret);
+bool track_read(struct object *cq, const void *entries,
+		const fi_addr_t *sources, ssize_t ret);
+void track_idle_read(struct object *cq, const void *entries,
+		     const fi_addr_t *sources, ssize_t ret);
 
 /* Whose operation failed; 0 where that is not known. */
 struct culprit {

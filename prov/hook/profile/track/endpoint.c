@@ -134,8 +134,6 @@ static void release_peers(struct object *endpoint, struct peers *peers)
 
 void endpoint_release(struct object *endpoint)
 {
-	if (endpoint->watch)
-		endpoint->release_watch(endpoint->watch);
 	for (int side = 0; side < REC_SIDES; side++)
 		release_peers(endpoint, &endpoint->queue[side].messages);
 	release_peers(endpoint, &endpoint->written);
@@ -159,8 +157,6 @@ void domain_describe(struct object *domain, const struct fi_info *info,
 	struct rec_object *rec = domain->rec;
 
 	describe(rec, info);
-	if (info->fabric_attr && info->fabric_attr->prov_name)
-		provider = info->fabric_attr->prov_name;
 	SET_TEXT(rec->provider, provider);
 	process_add_provider(rec->provider);
 	if (!attr)
@@ -311,10 +307,10 @@ void endpoint_link_shared(struct object *endpoint, struct object *shared)
 		link_shared(own->cq, queue);
 	/* Follow a receive only if it completes on whichever endpoint. */
 	guard_pause(&shared->lane.guard);
-	if (own->implied_flags != queue->implied_flags)
-		queue->implied_flags &= own->implied_flags;
-	if (own->followed_flags != queue->followed_flags)
-		queue->followed_flags &= own->followed_flags;
+	if (queue->implied_flags & ~own->implied_flags)
+		queue->implied_flags = 0;
+	if (queue->followed_flags & ~own->followed_flags)
+		queue->followed_flags = 0;
 	guard_reopen(&shared->lane.guard);
 	registry_unlock();
 }

@@ -12,7 +12,6 @@ void endpoint_release(struct object *endpoint);
 
 /* The rest take live objects, and need no lock held. */
 
-/* provider stands in if the info names none. */
 void domain_describe(struct object *domain, const struct fi_info *info,
 		     const char *provider);
 

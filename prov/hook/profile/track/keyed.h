@@ -30,8 +30,8 @@ static inline size_t keyed_capacity(const struct keyed *index)
 /* The entry in a slot, or NULL. */
 static inline void *keyed_at(const struct keyed *index, size_t slot)
 {
-	return index->slots[slot] ? record_at(&record, index->slots[slot]) :
-				    NULL;
+	return index->slots[slot] ? record_at(&record, index->slots[slot])
+				  : NULL;
 }
 
 /* The slot that holds a key, or the empty one where it would go. */

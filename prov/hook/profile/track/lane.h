@@ -29,8 +29,8 @@ struct lane {
 	 */
 	uint64_t now;
 	uint64_t serial;
-	uint64_t next_stamp; /* the serial whose post reads the clock */
-	int32_t polls_left; /* before a poll does */
+	uint64_t next_stamp;  /* the serial whose post reads the clock */
+	int32_t polls_left;   /* before a poll does */
 	uint32_t clock_reads; /* since the clock last moved */
 	uint64_t next_timed;
 
@@ -65,8 +65,9 @@ struct op *lane_grow(struct lane *lane);
 struct op *lane_next(const struct lane *lane, const struct op *op);
 
 /* The two sides of one context never share a bucket. */
-static always_inline struct op **
-lane_bucket(const struct lane *lane, uint64_t context, enum rec_side side)
+static always_inline struct op **lane_bucket(const struct lane *lane,
+					     uint64_t context,
+					     enum rec_side side)
 {
 	return &lane->buckets[((context * FIBONACCI) >> lane->shift) ^ side];
 }
@@ -75,9 +76,9 @@ static always_inline enum rec_side side_of(enum call_id call)
 {
 	enum call_direction direction = call_descs[call].direction;
 
-	return direction == DIRECTION_RECEIVE || direction == DIRECTION_PEEK ?
-		       REC_RX :
-		       REC_TX;
+	return direction == DIRECTION_RECEIVE || direction == DIRECTION_PEEK
+		       ? REC_RX
+		       : REC_TX;
 }
 
 static inline struct op **lane_bucket_of(const struct lane *lane,

@@ -79,8 +79,8 @@ static void count_child(struct object *parent, enum rec_type type, int change)
 		registry.endpoints += (size_t) change;
 	registry.most_endpoints =
 		MAX(registry.most_endpoints, registry.endpoints);
-	process_count_object(type, change > 0 ? REC_SERIES_OPENED :
-						REC_SERIES_CLOSED);
+	process_count_objects(
+		type, change > 0 ? REC_SERIES_OPENED : REC_SERIES_CLOSED, 1);
 }
 
 struct object *object_open(enum rec_type type, struct object *parent,
@@ -131,6 +131,8 @@ static void bequeath(struct object *object)
 
 static void destroy(struct object *object)
 {
+	if (object->attachment)
+		object->attachment->release(object->attachment);
 	if (type_has_queues(object->type))
 		endpoint_release(object);
 	if (object->book)
@@ -169,8 +171,8 @@ static bool carried_traffic(const struct object *endpoint)
 /* Idle endpoints go to the front of the line, and so are the first to leave. */
 static void retire(struct object *endpoint)
 {
-	list_append(carried_traffic(endpoint) ? &registry.retired :
-						registry.retired.next,
+	list_append(carried_traffic(endpoint) ? &registry.retired
+					      : registry.retired.next,
 		    &endpoint->retired);
 	if (++registry.retired_count <=
 	    MAX(registry.most_endpoints, RETIRED_AT_LEAST))
@@ -186,7 +188,7 @@ void object_close(struct object *object)
 	if (!object_ours(object))
 		return;
 	registry_lock();
-	object->closed = true;
+	STORE_RELAXED(object->closed, true);
 	object->rec->closed_ns = clock_ns(CLOCK_MONOTONIC_COARSE);
 	count_child(object->parent, object->type, -1);
 	if (type_has_queues(object->type)) {

@@ -40,11 +40,12 @@ struct queue {
 	uint64_t peer_mask;
 	uint64_t peer_fill;
 	uint32_t id;
-	bool detailed; /* level full */
+	bool detailed;	 /* level full */
 	bool has_source; /* fi_cq_readfrom gives the sender */
 	struct peers messages;
 	struct object *cq;
-	uint32_t peeks; /* in the lane's table, but not counted as pending */
+	uint32_t peeks;	 /* in the lane's table, but not counted as pending */
+	uint32_t claims; /* of the application's peeks, those that took one */
 };
 
 /* A shared receive context whose receives may complete on a CQ. */
@@ -53,8 +54,16 @@ struct shared_link {
 	struct queue *queue;
 };
 
+/* Another module's state, which lasts as long as the object. */
+struct attachment {
+	void (*release)(struct attachment *attachment);
+};
+
 struct object {
 	struct lane lane;
+	struct scout *scout; /* of a CQ that may be looked through */
+	struct watch *watch; /* of an open endpoint that may be looked at */
+	struct attachment *attachment;
 	uint64_t *counters;
 	struct rec_object *rec;
 	uint64_t *series[SERIES];
@@ -64,18 +73,19 @@ struct object {
 	struct peers written;
 	struct peers read;
 	struct object *av;
-	struct watch *watch;
-	void (*release_watch)(struct watch *watch);
 
 	/* CQs, counters and EQs */
-	uint64_t progress; /* rises with each entry, or is the value */
+	uint64_t progress;	/* rises with each entry, or is the value */
 	uint64_t progress_seen; /* when the clock was last read */
-	uint64_t data_flags; /* any of these makes an entry's data valid */
+	uint64_t data_flags;	/* any of these makes an entry's data valid */
 	struct shared_link *shared;
 	uint64_t next_stall_check_ns;
 
 	/* AVs and connected endpoints */
 	struct book *book;
+
+	/* Domains */
+	uint32_t api_version;
 
 	/* Under the registry's lock */
 	uint32_t id;

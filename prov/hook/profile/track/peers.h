@@ -33,8 +33,8 @@ static always_inline struct rec_peer *peers_get(struct peers *peers,
 {
 	struct rec_peer *peer = keyed_find(&peers->index, key);
 
-	return likely(peer) ? peer :
-			      keyed_add(&peers->index, key, &peers->pool);
+	return likely(peer) ? peer
+			    : keyed_add(&peers->index, key, &peers->pool);
 }
 
 static always_inline void peer_add(struct rec_peer *peer, uint64_t bytes)

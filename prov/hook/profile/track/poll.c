@@ -29,6 +29,14 @@ static void note_progress(struct object *object, uint64_t progress)
 	}
 }
 
+void track_poll(struct object *set)
+{
+	if (!guard_enter(&set->lane.guard))
+		return;
+	poll_note(set);
+	guard_leave(&set->lane.guard);
+}
+
 void track_cntr_read(struct object *cntr, const uint64_t *value)
 {
 	if (!guard_enter(&cntr->lane.guard))

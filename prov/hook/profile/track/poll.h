@@ -42,6 +42,9 @@ static always_inline bool track_empty_read(struct object *cq)
 	return counted;
 }
 
+/* A read of a poll set. */
+void track_poll(struct object *set);
+
 /* A read of a counter. value is NULL for its error value. */
 void track_cntr_read(struct object *cntr, const uint64_t *value);
 

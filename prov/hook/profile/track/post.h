@@ -72,9 +72,9 @@ static always_inline uint64_t post_peer(const struct queue *queue,
 					const struct post *post)
 {
 	/* Providers ignore a claim's address, and Open MPI passes 0. */
-	uint64_t addr = call == CALL_TRECVMSG && (post->flags & FI_CLAIM) ?
-				FI_ADDR_UNSPEC :
-				post->addr;
+	uint64_t addr = call == CALL_TRECVMSG && (post->flags & FI_CLAIM)
+				? FI_ADDR_UNSPEC
+				: post->addr;
 
 	if (side_of(call) == REC_TX)
 		return addr & queue->peer_mask;
@@ -100,8 +100,9 @@ static always_inline void op_fill(struct op *op, struct queue *queue,
 	op->rec.flags = op_flags(call, post->flags) | flags;
 }
 
-static always_inline struct ticket
-track_begin(struct queue *queue, enum call_id call, const struct post *post)
+static always_inline struct ticket track_begin(struct queue *queue,
+					       enum call_id call,
+					       const struct post *post)
 {
 	struct lane *lane = queue->lane;
 	struct ticket ticket = { 0 };
@@ -156,8 +157,8 @@ static always_inline void count_peer(struct queue *queue, enum call_id call,
 	if (unlikely(!peer)) {
 		track_peer_dropped(queue);
 	} else if (direction == DIRECTION_SEND) {
-		tag = call_descs[call].family == FAMILY_TAGGED ? op->tag :
-								 REC_UNTAGGED;
+		tag = call_descs[call].family == FAMILY_TAGGED ? op->tag
+							       : REC_UNTAGGED;
 		peer_add_message(peer, op->length, tag, op->data);
 		peer->last_tag = tag;
 	} else {
@@ -165,8 +166,7 @@ static always_inline void count_peer(struct queue *queue, enum call_id call,
 	}
 }
 
-static always_inline void count_progress(struct queue *queue,
-					 enum call_id call,
+static always_inline void count_progress(struct queue *queue, enum call_id call,
 					 const struct rec_op *op)
 {
 	queue->counters[QUEUE_EAGAIN_RUN] = 0;
@@ -205,8 +205,9 @@ static always_inline void count_unfollowed(struct queue *queue,
 	op = likely(lane->buckets) ? lane_recycle(lane) : &unlisted;
 	op_fill(op, queue, call, post, 0);
 	RECORD_PUBLISH(op->rec.state, REC_OP_SILENT);
-	queue->counters[queue_follows(queue, call, post->flags) ? QUEUE_DROPPED :
-								  QUEUE_SILENT]++;
+	queue->counters[queue_follows(queue, call, post->flags)
+				? QUEUE_DROPPED
+				: QUEUE_SILENT]++;
 	count_progress(queue, call, &op->rec);
 }
 

@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
 #include "record/proc.h"
 #include "track/process.h"
 
-void process_count_object(enum rec_type type, enum rec_series series)
+void process_count_objects(enum rec_type type, enum rec_series series,
+			   int count)
 {
-	__atomic_fetch_add(&registry.process->series[series][type], 1,
-			   __ATOMIC_RELAXED);
+	__atomic_fetch_add(&registry.process->series[series][type],
+			   (uint64_t) count, __ATOMIC_RELAXED);
 }
 
 void process_count_lost(void)
@@ -17,19 +18,26 @@ void process_count_lost(void)
 			   __ATOMIC_RELAXED);
 }
 
+static void sample_field(const char *status, const char *name,
+			 enum counter_id counter)
+{
+	const char *field = strstr(status, name);
+
+	if (field)
+		STORE_RELAXED(registry.process->counters[counter],
+			      strtoull(field + strlen(name), NULL, 10) * 1024);
+}
+
+/* Not getrusage, whose peak is the launcher's if that was larger. */
 void process_sample_memory(void)
 {
 	KEEP_ERRNO;
-	uint64_t *counters = registry.process->counters;
-	struct proc_stat stat = { 0 };
-	struct rusage usage = { 0 };
+	char status[4096];
 
-	proc_stat(0, &stat);
-	getrusage(RUSAGE_SELF, &usage);
-	STORE_RELAXED(counters[COUNTER_RSS], stat.resident_bytes);
-	STORE_RELAXED(counters[COUNTER_RSS_PEAK],
-		      MAX((uint64_t) usage.ru_maxrss * 1024,
-			  stat.resident_bytes));
+	if (read_text("/proc/self/status", status, sizeof(status)) < 0)
+		return;
+	sample_field(status, "\nVmRSS:", COUNTER_RSS);
+	sample_field(status, "\nVmHWM:", COUNTER_RSS_PEAK);
 }
 
 void process_read(struct totals *totals)

@@ -7,7 +7,8 @@
 #include "track/object.h"
 
 /* series is REC_SERIES_OPENED or REC_SERIES_CLOSED. Needs no lock. */
-void process_count_object(enum rec_type type, enum rec_series series);
+void process_count_objects(enum rec_type type, enum rec_series series,
+			   int count);
 
 /* Admits to something that could not be counted. Needs no lock. */
 void process_count_lost(void);

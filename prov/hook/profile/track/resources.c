@@ -3,6 +3,7 @@
 #include "track/post.h"
 #include "track/process.h"
 #include "track/resources.h"
+#include "track/view.h"
 
 bool track_register(struct object *domain, enum call_id call, size_t bytes,
 		    int ret)
@@ -20,31 +21,58 @@ bool track_register(struct object *domain, enum call_id call, size_t bytes,
 		counters[COUNTER_MR_PEAK_BYTES] =
 			MAX(counters[COUNTER_MR_PEAK_BYTES],
 			    counters[COUNTER_MR_BYTES]);
-		process_count_object(REC_MR, REC_SERIES_OPENED);
+		process_count_objects(REC_MR, REC_SERIES_OPENED, 1);
 	}
 	guard_leave(&domain->lane.guard);
 	return !ret;
 }
 
-void track_deregister(struct object *domain, size_t bytes)
+static void count_closes(struct object *domain, int closes, size_t bytes)
 {
 	if (!guard_enter(&domain->lane.guard))
 		return;
-	domain->counters[COUNTER_MR_COUNT]--;
-	domain->counters[COUNTER_MR_BYTES] -= bytes;
-	process_count_object(REC_MR, REC_SERIES_CLOSED);
+	domain->counters[COUNTER_MR_COUNT] -= (uint64_t) closes;
+	domain->counters[COUNTER_MR_BYTES] -= (uint64_t) closes * bytes;
+	process_count_objects(REC_MR, REC_SERIES_CLOSED, closes);
 	guard_leave(&domain->lane.guard);
+}
+
+void track_deregister(struct object *domain, size_t bytes)
+{
+	count_closes(domain, 1, bytes);
+}
+
+void track_reregister(struct object *domain, size_t bytes)
+{
+	count_closes(domain, -1, bytes);
 }
 
 void av_describe(struct object *av, const struct fi_av_attr *attr)
 {
 	av->rec->addr_format = av->parent->rec->addr_format;
-	av->rec->caps = attr->flags & FI_AV_USER_ID;
+	av->rec->caps = attr->flags & (FI_AV_USER_ID | FI_EVENT);
 	if (attr->rx_ctx_bits > 0 && attr->rx_ctx_bits < 64)
 		av->rec->rx_ctx_bits = (uint32_t) attr->rx_ctx_bits;
-	/* An asynchronous insert returns before its results are written. */
-	if (params.level == REC_LEVEL_FULL && !(attr->flags & FI_EVENT))
+	if (params.level == REC_LEVEL_FULL && !av_is_asynchronous(av))
 		av->book = book_create(av->id);
+}
+
+void av_use_ids(struct object *av)
+{
+	struct object *domain = av->parent;
+	struct pause pause;
+
+	registry_lock();
+	if (!(av->rec->caps & FI_AV_USER_ID)) {
+		view_pause(&pause, domain);
+		av->rec->caps |= FI_AV_USER_ID;
+		for (struct object *user = domain; user;
+		     user = object_next(user, domain))
+			if (user->av == av || user->parent->av == av)
+				user->queue[REC_RX].has_source = false;
+		view_resume(&pause);
+	}
+	registry_unlock();
 }
 
 bool av_name(struct object *av, fi_addr_t addr, const void *name, size_t length)

@@ -12,6 +12,9 @@ bool track_register(struct object *domain, enum call_id call, size_t bytes,
 		    int ret);
 void track_deregister(struct object *domain, size_t bytes);
 
+/* Takes back track_deregister(), after a close that failed. */
+void track_reregister(struct object *domain, size_t bytes);
+
 void av_describe(struct object *av, const struct fi_av_attr *attr);
 
 /* Whether the record keeps the AV's addresses. */
@@ -19,6 +22,15 @@ static inline bool av_keeps_names(const struct object *av)
 {
 	return av->book != NULL;
 }
+
+/* Whether an insert returns before its results are written. */
+static inline bool av_is_asynchronous(const struct object *av)
+{
+	return av->rec->caps & FI_EVENT;
+}
+
+/* From now on, completions name sources as the application chooses. */
+void av_use_ids(struct object *av);
 
 /* A length of 0 stands for an address that could not be learned. */
 bool av_name(struct object *av, fi_addr_t addr, const void *name,

@@ -36,7 +36,8 @@ static void pause_some(struct pause *pause, struct object *root, bool shared)
 void view_pause(struct pause *pause, struct object *root)
 {
 	pause->lanes = NULL;
-	/* A CQ's reader may need a shared context's lane before it can leave. */
+	/* A CQ's reader may need a shared context's lane before it can leave.
+	 */
 	pause_some(pause, root, false);
 	pause_some(pause, root, true);
 }

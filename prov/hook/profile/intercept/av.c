@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <stdlib.h>
+
+#include "intercept/classes.h"
+#include "track/resources.h"
+
+/* What the three calls that insert have in common. */
+struct insertion {
+	struct fid_av *av;
+	struct object *object;
+	bool outermost;
+	size_t count;
+	fi_addr_t *addrs; /* for the provider to fill in */
+	fi_addr_t *own;	  /* if the application does not want them */
+};
+
+static struct insertion insertion_begin(struct fid_av *av, size_t count,
+					fi_addr_t *addrs, uint64_t flags)
+{
+	struct insertion insertion = {
+		.av = av,
+		.outermost = call_enter(),
+		.count = count,
+		.addrs = addrs,
+	};
+
+	insertion.object = counted_object(&av->fid, insertion.outermost);
+	if (!insertion.object)
+		return insertion;
+	if (flags & FI_AV_USER_ID)
+		av_use_ids(insertion.object);
+	else if (!addrs && av_keeps_names(insertion.object) &&
+		 count <= MAX_PEERS)
+		insertion.addrs = insertion.own =
+			guest_alloc(count * sizeof(*addrs));
+	return insertion;
+}
+
+/* Only the provider knows how the inserted bytes divide into addresses. */
+static size_t learn_names(const struct insertion *insertion)
+{
+	KEEP_ERRNO;
+	const struct fi_ops_av *real = simple_real(&insertion->av->fid);
+	size_t named = 0;
+
+	for (size_t i = 0; i < insertion->count; i++) {
+		fi_addr_t addr = insertion->addrs[i];
+		char name[2 * REC_ADDRESS_MAX] = "";
+		size_t length = sizeof(name);
+
+		if (addr == FI_ADDR_NOTAVAIL)
+			continue;
+		if (!real->lookup ||
+		    real->lookup(insertion->av, addr, name, &length))
+			length = 0;
+		named += av_name(insertion->object, addr, name, length);
+	}
+	return named;
+}
+
+static int insertion_end(const struct insertion *insertion, int ret)
+{
+	struct object *av = insertion->object;
+	size_t named = 0;
+
+	if (av && ret > 0) {
+		if (av_keeps_names(av) && insertion->addrs)
+			named = learn_names(insertion);
+		av_count_inserted(av, (size_t) ret, named);
+	} else if (av && !ret && av_is_asynchronous(av)) {
+		av_count_inserted(av, insertion->count, 0);
+	}
+	free(insertion->own);
+	call_leave(insertion->outermost);
+	return ret;
+}
+
+static int hook_av_insert(struct fid_av *av, const void *addr, size_t count,
+			  fi_addr_t *addrs, uint64_t flags, void *context)
+{
+	const struct fi_ops_av *real = simple_real(&av->fid);
+	struct insertion insertion = insertion_begin(av, count, addrs, flags);
+
+	return insertion_end(
+		&insertion,
+		real->insert(av, addr, count, insertion.addrs, flags, context));
+}
+
+static int hook_av_insertsvc(struct fid_av *av, const char *node,
+			     const char *service, fi_addr_t *addrs,
+			     uint64_t flags, void *context)
+{
+	const struct fi_ops_av *real = simple_real(&av->fid);
+	struct insertion insertion = insertion_begin(av, 1, addrs, flags);
+
+	return insertion_end(&insertion,
+			     real->insertsvc(av, node, service, insertion.addrs,
+					     flags, context));
+}
+
+static int hook_av_insertsym(struct fid_av *av, const char *node, size_t nodes,
+			     const char *service, size_t services,
+			     fi_addr_t *addrs, uint64_t flags, void *context)
+{
+	const struct fi_ops_av *real = simple_real(&av->fid);
+	struct insertion insertion =
+		insertion_begin(av, nodes * services, addrs, flags);
+
+	return insertion_end(&insertion,
+			     real->insertsym(av, node, nodes, service, services,
+					     insertion.addrs, flags, context));
+}
+
+static int hook_av_remove(struct fid_av *av, fi_addr_t *addrs, size_t count,
+			  uint64_t flags)
+{
+	const struct fi_ops_av *real = simple_real(&av->fid);
+	bool outermost = call_enter();
+	struct object *object = counted_object(&av->fid, outermost);
+	int ret;
+
+	/* First, so that no peek is aimed at a peer that has gone. */
+	if (object && addrs)
+		av_forget(object, addrs, count);
+	ret = real->remove(av, addrs, count, flags);
+	if (!ret)
+		object_count(object, COUNTER_AV_REMOVED, count);
+	call_leave(outermost);
+	return ret;
+}
+
+static const struct fi_ops_av wrappers = {
+	.size = sizeof(struct fi_ops_av),
+	.insert = hook_av_insert,
+	.insertsvc = hook_av_insertsvc,
+	.insertsym = hook_av_insertsym,
+	.remove = hook_av_remove,
+};
+
+static const struct table_kind kind = {
+	.pointer = offsetof(struct fid_av, ops),
+	.wrappers = &wrappers,
+};
+
+static const struct table_kind *const kinds[] = { &kind };
+
+static const struct hooked_class av_class = {
+	HOOKED_TABLES(struct hooked_simple, table, kinds),
+	HOOKED_FID_OPS(hooked_plain_ops),
+};
+
+void hook_av(struct fid_av *av, struct object *domain,
+	     const struct fi_av_attr *attr)
+{
+	struct hooked *hooked =
+		hooked_open(&av->fid, &av_class, REC_AV, domain);
+
+	if (hooked)
+		av_describe(hooked->object, attr);
+}

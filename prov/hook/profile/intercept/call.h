@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * What every data wrapper does: call_begin() with a description, then
+ * call_end() with the provider's result. Inlined, the call's id is a constant
+ * and the description stays in registers.
+ */
+#ifndef INTERCEPT_CALL_H
+#define INTERCEPT_CALL_H
+
+#include "intercept/ep.h"
+#include "intercept/iov.h"
+#include "track/post.h"
+
+struct call {
+	enum call_id id;
+	bool outermost;
+	struct queue *queue; /* NULL if the call is not the application's */
+	struct post post;
+	struct ticket ticket;
+};
+
+static always_inline uint64_t default_flags(const struct fid_ep *ep,
+					    enum rec_side side)
+{
+	const struct hooked_ep *hooked = hooked_of(&ep->fid);
+
+	return LOAD_RELAXED(hooked->op_flags[side]);
+}
+
+/* For a call that takes flags, which post holds. */
+static always_inline struct call call_begin_flagged(const struct fid_ep *ep,
+						    enum call_id id,
+						    struct post post)
+{
+	const struct hooked_ep *hooked = hooked_of(&ep->fid);
+	struct call call = { .id = id,
+			     .outermost = call_enter(),
+			     .post = post };
+
+	/* A provider's progress thread sends its collectives this way. */
+	if (unlikely(!call.outermost || (post.flags & FI_PEER_TRANSFER)))
+		return call;
+	if (side_of(id) == REC_TX && !(post.flags & FI_REMOTE_CQ_DATA))
+		call.post.data = 0;
+	call.queue = &hooked->endpoint->queue[side_of(id)];
+	call.ticket = track_begin(call.queue, id, &call.post);
+	return call;
+}
+
+/* For a call that goes by the endpoint's default flags. */
+static always_inline struct call call_begin(const struct fid_ep *ep,
+					    enum call_id id, struct post post)
+{
+	post.flags |= default_flags(ep, side_of(id)) &
+		      (FI_COMPLETION | FI_MULTI_RECV);
+	return call_begin_flagged(ep, id, post);
+}
+
+static always_inline ssize_t call_end(const struct call *call, ssize_t ret)
+{
+	if (likely(call->queue))
+		track_end(call->queue, call->id, &call->post, call->ticket,
+			  ret);
+	call_leave(call->outermost);
+	return ret;
+}
+
+static always_inline struct post post_of(const void *buf, size_t len,
+					 fi_addr_t addr, void *context)
+{
+	return (struct post){
+		.context = context, .buf = buf, .len = len, .addr = addr
+	};
+}
+
+static always_inline struct post post_of_iov(const struct iovec *iov,
+					     size_t count, fi_addr_t addr,
+					     void *context)
+{
+	return post_of(iov_start(iov, count), iov_bytes(iov, count), addr,
+		       context);
+}
+
+/* The data counts only if the flags have FI_REMOTE_CQ_DATA. */
+static always_inline struct post with_flags(struct post post, uint64_t flags,
+					    uint64_t data)
+{
+	post.flags = flags;
+	post.data = data;
+	return post;
+}
+
+static always_inline struct post with_data(struct post post, uint64_t data)
+{
+	return with_flags(post, FI_REMOTE_CQ_DATA, data);
+}
+
+#endif

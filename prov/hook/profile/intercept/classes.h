@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * Each hooks a fid that the provider has just opened. Given no parent, it
+ * leaves the fid alone.
+ */
+#ifndef INTERCEPT_CLASSES_H
+#define INTERCEPT_CLASSES_H
+
+#include <rdma/fi_domain.h>
+#include <rdma/fi_endpoint.h>
+
+#include "intercept/hooked.h"
+
+/* May replace *domain with a proxy. */
+void hook_domain(struct fid_domain **domain, struct object *fabric,
+		 const struct fi_info *info, const char *provider,
+		 uint32_t api_version);
+void hook_passive_ep(struct fid_pep *pep, struct object *fabric);
+void hook_eq(struct fid_eq *eq, struct object *fabric);
+void hook_wait_set(struct fid_wait *wait, struct object *fabric);
+
+void hook_av(struct fid_av *av, struct object *domain,
+	     const struct fi_av_attr *attr);
+void hook_cq(struct fid_cq *cq, struct object *domain,
+	     const struct fi_cq_attr *attr);
+void hook_cntr(struct fid_cntr *cntr, struct object *domain);
+void hook_poll_set(struct fid_poll *poll, struct object *domain);
+void hook_endpoint(struct fid_ep *ep, struct object *domain,
+		   const struct fi_info *info);
+void hook_scalable_ep(struct fid_ep *ep, struct object *domain,
+		      const struct fi_info *info);
+void hook_shared_rx(struct fid_ep *ep, struct object *domain,
+		    const struct fi_rx_attr *attr);
+
+/* A domain that forwards every call. NULL if there is no memory. */
+struct fid_domain *proxy_domain(struct fid_domain *target);
+
+/* A domain's tables */
+enum {
+	DOMAIN_OPS,
+	DOMAIN_MR,
+	DOMAIN_TABLES,
+};
+
+struct hooked_domain {
+	struct hooked base;
+	struct table tables[DOMAIN_TABLES];
+};
+
+extern const struct table_kind mr_kind;
+
+#endif

@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "intercept/classes.h"
+#include "track/poll.h"
+
+static uint64_t hook_cntr_read(struct fid_cntr *cntr)
+{
+	const struct fi_ops_cntr *real = simple_real(&cntr->fid);
+	bool outermost = call_enter();
+	uint64_t value = real->read(cntr);
+
+	if (outermost)
+		track_cntr_read(object_of(&cntr->fid), &value);
+	call_leave(outermost);
+	return value;
+}
+
+static uint64_t hook_cntr_readerr(struct fid_cntr *cntr)
+{
+	const struct fi_ops_cntr *real = simple_real(&cntr->fid);
+	bool outermost = call_enter();
+	uint64_t value = real->readerr(cntr);
+
+	if (outermost)
+		track_cntr_read(object_of(&cntr->fid), NULL);
+	call_leave(outermost);
+	return value;
+}
+
+static int hook_cntr_wait(struct fid_cntr *cntr, uint64_t threshold,
+			  int timeout)
+{
+	const struct fi_ops_cntr *real = simple_real(&cntr->fid);
+	struct object *object = object_of(&cntr->fid);
+	int ret;
+
+	if (!call_enter())
+		return real->wait(cntr, threshold, timeout);
+	track_sleep(object);
+	ret = real->wait(cntr, threshold, timeout);
+	track_wake(object, !ret);
+	call_leave(true);
+	return ret;
+}
+
+static const struct fi_ops_cntr wrappers = {
+	.size = sizeof(struct fi_ops_cntr),
+	.read = hook_cntr_read,
+	.readerr = hook_cntr_readerr,
+	.wait = hook_cntr_wait,
+};
+
+static const struct table_kind kind = {
+	.pointer = offsetof(struct fid_cntr, ops),
+	.wrappers = &wrappers,
+};
+
+static const struct table_kind *const kinds[] = { &kind };
+
+static const struct hooked_class cntr_class = {
+	HOOKED_TABLES(struct hooked_simple, table, kinds),
+	HOOKED_FID_OPS(hooked_plain_ops),
+};
+
+void hook_cntr(struct fid_cntr *cntr, struct object *domain)
+{
+	hooked_open(&cntr->fid, &cntr_class, REC_CNTR, domain);
+}

@@ -1,0 +1,159 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "api/events.h"
+#include "intercept/chores.h"
+#include "intercept/classes.h"
+#include "intercept/quirks.h"
+#include "track/complete.h"
+#include "track/poll.h"
+#include "unexpected/scout.h"
+
+/* Counts a read that is not on the fast path, and ends the call. */
+static cold_path ssize_t finish_read(struct object *cq, struct reading reading,
+				     ssize_t ret)
+{
+	if (!track_read(cq, reading.entries, reading.sources, ret)) {
+		if (cq->scout)
+			ret = scout_idle(cq->scout, &reading);
+		track_idle_read(cq, reading.entries, reading.sources, ret);
+		chores_run(cq);
+	}
+	call_leave(true);
+	return ret;
+}
+
+static cold_path ssize_t read_scouted(struct object *cq, struct reading reading)
+{
+	return finish_read(cq, reading, scout_read(cq->scout, &reading));
+}
+
+static always_inline ssize_t read_cq(struct fid_cq *fid, struct reading reading)
+{
+	const struct hooked_simple *hooked = hooked_of(&fid->fid);
+	const struct fi_ops_cq *real = table_real(&hooked->table);
+	struct object *cq = hooked->base.object;
+	struct scout *scout = cq->scout;
+	ssize_t ret;
+
+	if (unlikely(!call_enter()))
+		return reading_try(&reading, real, fid);
+	if (scout && unlikely(!scout_pass(scout)))
+		return read_scouted(cq, reading);
+	ret = reading_try(&reading, real, fid);
+	if (scout)
+		scout_passed(scout);
+	if (ret > 0)
+		track_read(cq, reading.entries, reading.sources, ret);
+	else if (unlikely(ret != -FI_EAGAIN || !track_empty_read(cq)))
+		return finish_read(cq, reading, ret);
+	call_leave(true);
+	return ret;
+}
+
+static ssize_t hook_cq_read(struct fid_cq *fid, void *buf, size_t count)
+{
+	return read_cq(fid, (struct reading){ .entries = buf, .count = count });
+}
+
+static ssize_t hook_cq_readfrom(struct fid_cq *fid, void *buf, size_t count,
+				fi_addr_t *sources)
+{
+	return read_cq(fid, (struct reading){ buf, count, sources, true });
+}
+
+static ssize_t wait_for_cq(struct fid_cq *fid, struct reading reading,
+			   const void *cond, int timeout)
+{
+	const struct fi_ops_cq *real = simple_real(&fid->fid);
+	struct object *cq = object_of(&fid->fid);
+	ssize_t ret;
+
+	if (!call_enter())
+		return reading_wait(&reading, real, fid, cond, timeout);
+	track_sleep(cq);
+	ret = cq->scout ? scout_wait(cq->scout, &reading, cond, timeout)
+			: reading_wait(&reading, real, fid, cond, timeout);
+	track_wake(cq, false);
+	return finish_read(cq, reading, ret);
+}
+
+static ssize_t hook_cq_sread(struct fid_cq *fid, void *buf, size_t count,
+			     const void *cond, int timeout)
+{
+	return wait_for_cq(fid,
+			   (struct reading){ .entries = buf, .count = count },
+			   cond, timeout);
+}
+
+static ssize_t hook_cq_sreadfrom(struct fid_cq *fid, void *buf, size_t count,
+				 fi_addr_t *sources, const void *cond,
+				 int timeout)
+{
+	return wait_for_cq(fid, (struct reading){ buf, count, sources, true },
+			   cond, timeout);
+}
+
+static ssize_t hook_cq_readerr(struct fid_cq *fid,
+			       struct fi_cq_err_entry *error, uint64_t flags)
+{
+	const struct fi_ops_cq *real = simple_real(&fid->fid);
+	struct object *cq = object_of(&fid->fid);
+	struct culprit culprit;
+	ssize_t ret;
+
+	if (!call_enter())
+		return real->readerr(fid, error, flags);
+	ret = cq->scout ? scout_read_error(cq->scout, error, flags)
+			: real->readerr(fid, error, flags);
+	if (ret > 0) {
+		culprit = track_error(cq, error);
+		if (event_wanted(EVENT_CQ_ERROR) && object_ours(cq))
+			events_cq_error(cq, culprit, error);
+	}
+	call_leave(true);
+	return ret;
+}
+
+static void cq_closed(struct hooked *hooked, int ret)
+{
+	if (!ret && hooked->object->scout)
+		scout_closed(hooked->object->scout);
+}
+
+static const struct fi_ops_cq wrappers = {
+	.size = sizeof(struct fi_ops_cq),
+	.read = hook_cq_read,
+	.readfrom = hook_cq_readfrom,
+	.readerr = hook_cq_readerr,
+	.sread = hook_cq_sread,
+	.sreadfrom = hook_cq_sreadfrom,
+};
+
+static const struct table_kind kind = {
+	.pointer = offsetof(struct fid_cq, ops),
+	.wrappers = &wrappers,
+};
+
+static const struct table_kind *const kinds[] = { &kind };
+
+static const struct hooked_class cq_class = {
+	HOOKED_TABLES(struct hooked_simple, table, kinds),
+	HOOKED_FID_OPS(hooked_plain_ops),
+	.closed = cq_closed,
+};
+
+void hook_cq(struct fid_cq *cq, struct object *domain,
+	     const struct fi_cq_attr *attr)
+{
+	struct hooked_simple *hooked =
+		hooked_open(&cq->fid, &cq_class, REC_CQ, domain);
+	enum fi_cq_format format = attr->format;
+
+	if (!hooked)
+		return;
+	if (format == FI_CQ_FORMAT_UNSPEC &&
+	    quirk_defaults_to_context(domain->rec->provider))
+		format = FI_CQ_FORMAT_CONTEXT;
+	cq_describe(hooked->base.object, format,
+		    quirk_data_unflagged(domain->rec->provider));
+	scout_open(hooked->base.object, cq, &hooked->table.real, attr);
+}

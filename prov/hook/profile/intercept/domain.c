@@ -1,0 +1,193 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "intercept/classes.h"
+#include "intercept/quirks.h"
+#include "track/endpoint.h"
+#include "unexpected/policy.h"
+
+static const struct fi_ops_domain *real_ops(const struct fid_domain *domain)
+{
+	const struct hooked_domain *hooked = hooked_of(&domain->fid);
+
+	return table_real(&hooked->tables[DOMAIN_OPS]);
+}
+
+static int hook_av_open(struct fid_domain *domain, struct fi_av_attr *attr,
+			struct fid_av **av, void *context)
+{
+	bool outermost = call_enter();
+	int ret = real_ops(domain)->av_open(domain, attr, av, context);
+
+	if (!ret && attr && !(attr->flags & FI_PEER))
+		hook_av(*av, counted_object(&domain->fid, outermost), attr);
+	call_leave(outermost);
+	return ret;
+}
+
+static int hook_cq_open(struct fid_domain *domain, struct fi_cq_attr *attr,
+			struct fid_cq **cq, void *context)
+{
+	static const struct fi_cq_attr defaults;
+	bool outermost = call_enter();
+	int ret = real_ops(domain)->cq_open(domain, attr, cq, context);
+
+	if (!ret && !(attr && (attr->flags & FI_PEER)))
+		hook_cq(*cq, counted_object(&domain->fid, outermost),
+			attr ? attr : &defaults);
+	call_leave(outermost);
+	return ret;
+}
+
+static int hook_open_endpoint(struct fid_domain *domain, struct fi_info *info,
+			      struct fid_ep **ep, void *context)
+{
+	bool outermost = call_enter();
+	int ret = real_ops(domain)->endpoint(domain, info, ep, context);
+
+	if (!ret)
+		hook_endpoint(*ep, counted_object(&domain->fid, outermost),
+			      info);
+	call_leave(outermost);
+	return ret;
+}
+
+static int hook_open_endpoint2(struct fid_domain *domain, struct fi_info *info,
+			       struct fid_ep **ep, uint64_t flags,
+			       void *context)
+{
+	bool outermost = call_enter();
+	int ret = real_ops(domain)->endpoint2(domain, info, ep, flags, context);
+
+	if (!ret && !(flags & FI_PEER))
+		hook_endpoint(*ep, counted_object(&domain->fid, outermost),
+			      info);
+	call_leave(outermost);
+	return ret;
+}
+
+static int hook_open_scalable_ep(struct fid_domain *domain,
+				 struct fi_info *info, struct fid_ep **ep,
+				 void *context)
+{
+	bool outermost = call_enter();
+	int ret = real_ops(domain)->scalable_ep(domain, info, ep, context);
+
+	if (!ret)
+		hook_scalable_ep(*ep, counted_object(&domain->fid, outermost),
+				 info);
+	call_leave(outermost);
+	return ret;
+}
+
+static int hook_cntr_open(struct fid_domain *domain, struct fi_cntr_attr *attr,
+			  struct fid_cntr **cntr, void *context)
+{
+	bool outermost = call_enter();
+	int ret = real_ops(domain)->cntr_open(domain, attr, cntr, context);
+
+	if (!ret && !(attr && (attr->flags & FI_PEER)))
+		hook_cntr(*cntr, counted_object(&domain->fid, outermost));
+	call_leave(outermost);
+	return ret;
+}
+
+static int hook_poll_open(struct fid_domain *domain, struct fi_poll_attr *attr,
+			  struct fid_poll **poll)
+{
+	bool outermost = call_enter();
+	int ret = real_ops(domain)->poll_open(domain, attr, poll);
+
+	if (!ret)
+		hook_poll_set(*poll, counted_object(&domain->fid, outermost));
+	call_leave(outermost);
+	return ret;
+}
+
+/* Nothing is posted to a shared transmit context: its endpoints count. */
+static const struct hooked_class shared_tx_class = {
+	.size = sizeof(struct hooked),
+	HOOKED_FID_OPS(hooked_plain_ops),
+};
+
+static int hook_stx_ctx(struct fid_domain *domain, struct fi_tx_attr *attr,
+			struct fid_stx **stx, void *context)
+{
+	bool outermost = call_enter();
+	int ret = real_ops(domain)->stx_ctx(domain, attr, stx, context);
+
+	if (!ret)
+		hooked_open(&(*stx)->fid, &shared_tx_class, REC_SHARED_TX,
+			    counted_object(&domain->fid, outermost));
+	call_leave(outermost);
+	return ret;
+}
+
+static int hook_srx_ctx(struct fid_domain *domain, struct fi_rx_attr *attr,
+			struct fid_ep **ep, void *context)
+{
+	bool outermost = call_enter();
+	int ret = real_ops(domain)->srx_ctx(domain, attr, ep, context);
+
+	if (!ret && !(attr && (attr->op_flags & FI_PEER)))
+		hook_shared_rx(*ep, counted_object(&domain->fid, outermost),
+			       attr);
+	call_leave(outermost);
+	return ret;
+}
+
+static const struct fi_ops fid_wrappers = {
+	.size = sizeof(struct fi_ops),
+	.close = hooked_close,
+	.ops_open = hooked_ops_open,
+};
+
+static const struct fi_ops_domain wrappers = {
+	.size = sizeof(struct fi_ops_domain),
+	.av_open = hook_av_open,
+	.cq_open = hook_cq_open,
+	.endpoint = hook_open_endpoint,
+	.scalable_ep = hook_open_scalable_ep,
+	.cntr_open = hook_cntr_open,
+	.poll_open = hook_poll_open,
+	.stx_ctx = hook_stx_ctx,
+	.srx_ctx = hook_srx_ctx,
+	.endpoint2 = hook_open_endpoint2,
+};
+
+static const struct table_kind kind = {
+	.pointer = offsetof(struct fid_domain, ops),
+	.wrappers = &wrappers,
+};
+
+static const struct table_kind *const kinds[DOMAIN_TABLES] = {
+	[DOMAIN_OPS] = &kind,
+	[DOMAIN_MR] = &mr_kind,
+};
+
+static const struct hooked_class domain_class = {
+	HOOKED_TABLES(struct hooked_domain, tables, kinds),
+	HOOKED_FID_OPS(fid_wrappers),
+};
+
+void hook_domain(struct fid_domain **domain, struct object *fabric,
+		 const struct fi_info *info, const char *provider,
+		 uint32_t api_version)
+{
+	struct fid_domain *fid = *domain;
+	struct hooked *hooked;
+
+	if (!fabric || !info)
+		return;
+	if (info->fabric_attr && info->fabric_attr->prov_name)
+		provider = info->fabric_attr->prov_name;
+	if (quirk_compares_domain_ops(provider, info))
+		fid = proxy_domain(fid);
+	if (!fid)
+		return;
+	*domain = fid;
+	hooked = hooked_open(&fid->fid, &domain_class, REC_DOMAIN, fabric);
+	if (!hooked)
+		return;
+	domain_describe(hooked->object, info, provider);
+	hooked->object->api_version = api_version;
+	policy_foresee(hooked->object);
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Endpoints, contexts and aliases: every fid that is a struct fid_ep. */
+#ifndef INTERCEPT_EP_H
+#define INTERCEPT_EP_H
+
+#include "intercept/classes.h"
+#include "unexpected/policy.h"
+
+enum ep_table {
+	EP_OPS,
+	EP_CM,
+	/* A scalable endpoint has only those above. */
+	EP_TAGGED,
+	EP_MSG,
+	EP_RMA,
+	EP_ATOMIC,
+	EP_COLLECTIVE,
+	EP_TABLES,
+};
+
+struct hooked_ep {
+	struct hooked base;
+	struct object *endpoint; /* for an alias, the original's */
+	uint64_t op_flags[REC_SIDES];
+	struct table tables[EP_TABLES];
+
+	bool enabled;
+	unsigned int
+		lent; /* calls for which the provider has its tables back */
+	/* Until it is enabled */
+	struct hooked *cqs[REC_SIDES];
+	struct hooked *shared_rx;
+	struct receive_facts facts;
+};
+
+static always_inline const void *ep_real(const struct fid_ep *ep,
+					 enum ep_table table)
+{
+	const struct hooked_ep *hooked = hooked_of(&ep->fid);
+
+	return table_real(&hooked->tables[table]);
+}
+
+/* Bracket a call in which the provider may change the endpoint's tables. */
+void ep_lend(struct hooked_ep *hooked);
+void ep_reclaim(struct hooked_ep *hooked);
+
+/* After a call that has enabled it, if it was not before. */
+void ep_enabled(struct hooked_ep *hooked);
+
+/* Asks the provider for its address. Returns the length, or 0. */
+size_t ep_learn_address(struct hooked_ep *hooked);
+
+extern const struct table_kind cm_kind, msg_kind, tagged_kind, rma_kind,
+	atomic_kind, collective_kind;
+
+#endif

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "intercept/classes.h"
+#include "track/poll.h"
+
+static void count_read(struct fid_eq *eq, const uint32_t *event, uint64_t flags,
+		       ssize_t ret)
+{
+	track_eq_read(object_of(&eq->fid),
+		      ret > 0 && !(flags & FI_PEEK) ? event : NULL);
+}
+
+static ssize_t hook_eq_read(struct fid_eq *eq, uint32_t *event, void *buf,
+			    size_t len, uint64_t flags)
+{
+	const struct fi_ops_eq *real = simple_real(&eq->fid);
+	bool outermost = call_enter();
+	ssize_t ret = real->read(eq, event, buf, len, flags);
+
+	if (outermost)
+		count_read(eq, event, flags, ret);
+	call_leave(outermost);
+	return ret;
+}
+
+static ssize_t hook_eq_sread(struct fid_eq *eq, uint32_t *event, void *buf,
+			     size_t len, int timeout, uint64_t flags)
+{
+	const struct fi_ops_eq *real = simple_real(&eq->fid);
+	struct object *object = object_of(&eq->fid);
+	ssize_t ret;
+
+	if (!call_enter())
+		return real->sread(eq, event, buf, len, timeout, flags);
+	track_sleep(object);
+	ret = real->sread(eq, event, buf, len, timeout, flags);
+	track_wake(object, false);
+	count_read(eq, event, flags, ret);
+	call_leave(true);
+	return ret;
+}
+
+static ssize_t hook_eq_readerr(struct fid_eq *eq, struct fi_eq_err_entry *error,
+			       uint64_t flags)
+{
+	const struct fi_ops_eq *real = simple_real(&eq->fid);
+	bool outermost = call_enter();
+	ssize_t ret = real->readerr(eq, error, flags);
+
+	if (ret > 0 && !(flags & FI_PEEK))
+		object_count(counted_object(&eq->fid, outermost),
+			     COUNTER_EQ_ERRORS, 1);
+	call_leave(outermost);
+	return ret;
+}
+
+static const struct fi_ops_eq wrappers = {
+	.size = sizeof(struct fi_ops_eq),
+	.read = hook_eq_read,
+	.readerr = hook_eq_readerr,
+	.sread = hook_eq_sread,
+};
+
+static const struct table_kind kind = {
+	.pointer = offsetof(struct fid_eq, ops),
+	.wrappers = &wrappers,
+	.size_unreliable = true,
+};
+
+static const struct table_kind *const kinds[] = { &kind };
+
+static const struct hooked_class eq_class = {
+	HOOKED_TABLES(struct hooked_simple, table, kinds),
+	HOOKED_FID_OPS(hooked_plain_ops),
+};
+
+void hook_eq(struct fid_eq *eq, struct object *fabric)
+{
+	hooked_open(&eq->fid, &eq_class, REC_EQ, fabric);
+}

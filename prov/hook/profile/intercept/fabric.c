@@ -1,0 +1,236 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <string.h>
+
+#include "api/open.h"
+#include "intercept/classes.h"
+#include "intercept/fabric.h"
+#include "params.h"
+#include "session.h"
+#include "track/poll.h"
+#include "unexpected/scout.h"
+
+struct hooked_fabric {
+	struct hooked base;
+	struct table table;
+	const char *provider;
+	unsigned int epoch;
+	bool seen; /* the application has made a call on it */
+};
+
+/*
+ * A layered provider's inner fabric is hooked like any other, and nothing then
+ * tells it apart. So a fabric is counted when the application first uses it.
+ */
+static struct object *fabric_object(struct hooked_fabric *hooked,
+				    bool outermost)
+{
+	KEEP_ERRNO;
+
+	if (!outermost || hooked->epoch != fork_epoch)
+		return NULL;
+	hooked_lock();
+	if (!hooked->seen)
+		hooked->base.object = session_open_fabric(hooked->base.fid);
+	hooked->seen = true;
+	hooked_unlock();
+	return hooked->base.object;
+}
+
+static void opened_domain(struct fid_fabric *fabric, bool outermost,
+			  const struct fi_info *info,
+			  struct fid_domain **domain)
+{
+	struct hooked_fabric *hooked = hooked_of(&fabric->fid);
+
+	hook_domain(domain, fabric_object(hooked, outermost), info,
+		    hooked->provider, fabric->api_version);
+}
+
+static int hook_open_domain(struct fid_fabric *fabric, struct fi_info *info,
+			    struct fid_domain **domain, void *context)
+{
+	const struct fi_ops_fabric *real = simple_real(&fabric->fid);
+	bool outermost = call_enter();
+	int ret = real->domain(fabric, info, domain, context);
+
+	if (!ret)
+		opened_domain(fabric, outermost, info, domain);
+	call_leave(outermost);
+	return ret;
+}
+
+static int hook_open_domain2(struct fid_fabric *fabric, struct fi_info *info,
+			     struct fid_domain **domain, uint64_t flags,
+			     void *context)
+{
+	const struct fi_ops_fabric *real = simple_real(&fabric->fid);
+	bool outermost = call_enter();
+	int ret = real->domain2(fabric, info, domain, flags, context);
+
+	if (!ret && !(flags & FI_PEER))
+		opened_domain(fabric, outermost, info, domain);
+	call_leave(outermost);
+	return ret;
+}
+
+static int hook_open_passive_ep(struct fid_fabric *fabric, struct fi_info *info,
+				struct fid_pep **pep, void *context)
+{
+	const struct fi_ops_fabric *real = simple_real(&fabric->fid);
+	bool outermost = call_enter();
+	int ret = real->passive_ep(fabric, info, pep, context);
+
+	if (!ret)
+		hook_passive_ep(*pep, fabric_object(hooked_of(&fabric->fid),
+						    outermost));
+	call_leave(outermost);
+	return ret;
+}
+
+static int hook_eq_open(struct fid_fabric *fabric, struct fi_eq_attr *attr,
+			struct fid_eq **eq, void *context)
+{
+	const struct fi_ops_fabric *real = simple_real(&fabric->fid);
+	bool outermost = call_enter();
+	int ret = real->eq_open(fabric, attr, eq, context);
+
+	if (!ret && !(attr && (attr->flags & FI_PEER)))
+		hook_eq(*eq, fabric_object(hooked_of(&fabric->fid), outermost));
+	call_leave(outermost);
+	return ret;
+}
+
+static int hook_wait_open(struct fid_fabric *fabric, struct fi_wait_attr *attr,
+			  struct fid_wait **wait)
+{
+	const struct fi_ops_fabric *real = simple_real(&fabric->fid);
+	bool outermost = call_enter();
+	int ret = real->wait_open(fabric, attr, wait);
+
+	if (!ret)
+		hook_wait_set(*wait, fabric_object(hooked_of(&fabric->fid),
+						   outermost));
+	call_leave(outermost);
+	return ret;
+}
+
+static struct object *waited_object(const struct fid *fid)
+{
+	struct hooked *hooked = hooked_find(fid);
+
+	return hooked ? object_ours(hooked->object) : NULL;
+}
+
+static int try_wait(struct fid_fabric *fabric, struct fid **fids, int count)
+{
+	const struct fi_ops_fabric *real = simple_real(&fabric->fid);
+	struct object *object;
+	int ret;
+
+	for (int i = 0; i < count; i++) {
+		object = waited_object(fids[i]);
+		if (object && object->scout && !scout_may_sleep(object->scout))
+			return -FI_EAGAIN;
+	}
+	ret = real->trywait(fabric, fids, count);
+	for (int i = 0; !ret && i < count; i++) {
+		object = waited_object(fids[i]);
+		if (object)
+			track_armed(object);
+	}
+	return ret;
+}
+
+static int hook_trywait(struct fid_fabric *fabric, struct fid **fids, int count)
+{
+	const struct fi_ops_fabric *real = simple_real(&fabric->fid);
+	bool outermost = call_enter();
+	int ret = outermost && fids ? try_wait(fabric, fids, count)
+				    : real->trywait(fabric, fids, count);
+
+	call_leave(outermost);
+	return ret;
+}
+
+static int hook_fabric_ops_open(struct fid *fid, const char *name,
+				uint64_t flags, void **ops, void *context)
+{
+	if (api_serves(name))
+		fabric_object(hooked_of(fid), !this_thread.inside);
+	return hooked_ops_open(fid, name, flags, ops, context);
+}
+
+/* Each time that FI_HOOK lists us, one fi_fabric() adds a reference. */
+static int close_fabric(struct hooked *hooked)
+{
+	bool outermost = call_enter();
+	int ret;
+
+	fabric_object((struct hooked_fabric *) hooked, outermost);
+	ret = hooked_release(hooked, params.times_listed);
+	call_leave(outermost);
+	return ret;
+}
+
+static void fabric_closed(struct hooked *hooked, int ret)
+{
+	if (ret || !object_ours(hooked->object))
+		return;
+	session_close_fabric(hooked->object);
+	hooked->object = NULL;
+}
+
+static const struct fi_ops fid_wrappers = {
+	.size = sizeof(struct fi_ops),
+	.close = hooked_close,
+	.ops_open = hook_fabric_ops_open,
+};
+
+static const struct fi_ops_fabric wrappers = {
+	.size = sizeof(struct fi_ops_fabric),
+	.domain = hook_open_domain,
+	.passive_ep = hook_open_passive_ep,
+	.eq_open = hook_eq_open,
+	.wait_open = hook_wait_open,
+	.trywait = hook_trywait,
+	.domain2 = hook_open_domain2,
+};
+
+static const struct table_kind kind = {
+	.pointer = offsetof(struct fid_fabric, ops),
+	.wrappers = &wrappers,
+};
+
+static const struct table_kind *const kinds[] = { &kind };
+
+static const struct hooked_class fabric_class = {
+	HOOKED_TABLES(struct hooked_fabric, table, kinds),
+	HOOKED_FID_OPS(fid_wrappers),
+	.close = close_fabric,
+	.closed = fabric_closed,
+};
+
+int hook_fabric(struct fi_fabric_attr *attr, struct fid_fabric **fabric,
+		void *context)
+{
+	const struct fi_provider *provider = context;
+	struct hooked_fabric *hooked;
+
+	*fabric = attr->fabric;
+	/* Offload providers are only ever opened by other providers. */
+	if (!strncmp(provider->name, "off_", 4) || !session_start())
+		return 0;
+	hooked_lock();
+	hooked = (struct hooked_fabric *) hooked_find(&attr->fabric->fid);
+	if (hooked) {
+		hooked->base.refs++;
+	} else {
+		hooked = hooked_create(&attr->fabric->fid, &fabric_class);
+		if (hooked) {
+			hooked->provider = provider->name;
+			hooked->epoch = fork_epoch;
+		}
+	}
+	hooked_unlock();
+	return 0;
+}

@@ -1,0 +1,220 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <rdma/fi_tagged.h>
+
+#include "intercept/call.h"
+#include "unexpected/watch.h"
+
+static always_inline const struct fi_ops_tagged *real_ops(
+	const struct fid_ep *ep)
+{
+	return ep_real(ep, EP_TAGGED);
+}
+
+static always_inline struct post with_tag(struct post post, uint64_t tag)
+{
+	post.tag = tag;
+	return post;
+}
+
+/* operand is a send's data, or a receive's ignore mask. */
+static always_inline struct post post_of_msg(const struct fi_msg_tagged *msg,
+					     uint64_t flags, uint64_t operand)
+{
+	struct post post = post_of_iov(msg->msg_iov, msg->iov_count, msg->addr,
+				       msg->context);
+
+	return with_flags(with_tag(post, msg->tag), flags, operand);
+}
+
+static always_inline struct watch *watch_of(const struct fid_ep *ep)
+{
+	const struct hooked_ep *hooked = hooked_of(&ep->fid);
+
+	return this_thread.inside ? NULL : hooked->endpoint->watch;
+}
+
+/* A receive that has to be matched against the messages that we know of. */
+static __attribute__((noinline)) ssize_t receive_watched(
+	struct fid_ep *ep, enum call_id call, const struct fi_msg_tagged *msg,
+	uint64_t flags)
+{
+	struct watch *watch = watch_of(ep);
+	struct receive receive = { call, ep, real_ops(ep), msg, flags };
+	struct post post = post_of_msg(msg, flags, msg->ignore);
+	ssize_t ret;
+
+	call_enter();
+	ret = watch_receive(watch, &receive, &post);
+	call_leave(true);
+	return ret;
+}
+
+static cold_path ssize_t trecvv_watched(struct fid_ep *ep, enum call_id call,
+					const struct iovec *iov, void **desc,
+					size_t count, fi_addr_t addr,
+					uint64_t tag, uint64_t ignore,
+					void *context)
+{
+	struct fi_msg_tagged msg = { iov, desc,	  count,   addr,
+				     tag, ignore, context, 0 };
+
+	return receive_watched(ep, call, &msg, default_flags(ep, REC_RX));
+}
+
+static cold_path ssize_t trecv_watched(struct fid_ep *ep, void *buf, size_t len,
+				       void *desc, fi_addr_t addr, uint64_t tag,
+				       uint64_t ignore, void *context)
+{
+	struct iovec iov = { buf, len };
+
+	return trecvv_watched(ep, CALL_TRECV, &iov, &desc, 1, addr, tag, ignore,
+			      context);
+}
+
+static always_inline ssize_t receive_end(struct watch *watch,
+					 const struct call *call, ssize_t ret)
+{
+	ret = call_end(call, ret);
+	if (watch)
+		watch_passed(watch);
+	return ret;
+}
+
+static ssize_t hook_trecv(struct fid_ep *ep, void *buf, size_t len, void *desc,
+			  fi_addr_t addr, uint64_t tag, uint64_t ignore,
+			  void *context)
+{
+	struct post post = with_tag(post_of(buf, len, addr, context), tag);
+	struct watch *watch = watch_of(ep);
+	struct call call;
+
+	if (watch && unlikely(!watch_pass(watch)))
+		return trecv_watched(ep, buf, len, desc, addr, tag, ignore,
+				     context);
+	call = call_begin(ep, CALL_TRECV, with_flags(post, 0, ignore));
+	return receive_end(watch, &call,
+			   real_ops(ep)->recv(ep, buf, len, desc, addr, tag,
+					      ignore, context));
+}
+
+static ssize_t hook_trecvv(struct fid_ep *ep, const struct iovec *iov,
+			   void **desc, size_t count, fi_addr_t addr,
+			   uint64_t tag, uint64_t ignore, void *context)
+{
+	struct post post =
+		with_tag(post_of_iov(iov, count, addr, context), tag);
+	struct watch *watch = watch_of(ep);
+	struct call call;
+
+	if (watch && unlikely(!watch_pass(watch)))
+		return trecvv_watched(ep, CALL_TRECVV, iov, desc, count, addr,
+				      tag, ignore, context);
+	call = call_begin(ep, CALL_TRECVV, with_flags(post, 0, ignore));
+	return receive_end(watch, &call,
+			   real_ops(ep)->recvv(ep, iov, desc, count, addr, tag,
+					       ignore, context));
+}
+
+static always_inline ssize_t receive_msg(struct fid_ep *ep, enum call_id id,
+					 const struct fi_msg_tagged *msg,
+					 uint64_t flags)
+{
+	struct watch *watch = flags & FI_PEER_TRANSFER ? NULL : watch_of(ep);
+	struct call call;
+
+	if (watch && unlikely((flags & WATCHED_FLAGS) || !watch_pass(watch)))
+		return receive_watched(ep, id, msg, flags);
+	call = call_begin_flagged(ep, id, post_of_msg(msg, flags, msg->ignore));
+	return receive_end(watch, &call, real_ops(ep)->recvmsg(ep, msg, flags));
+}
+
+static ssize_t hook_trecvmsg(struct fid_ep *ep, const struct fi_msg_tagged *msg,
+			     uint64_t flags)
+{
+	return flags & FI_PEEK ? receive_msg(ep, CALL_TPEEK, msg, flags)
+			       : receive_msg(ep, CALL_TRECVMSG, msg, flags);
+}
+
+static ssize_t hook_tsend(struct fid_ep *ep, const void *buf, size_t len,
+			  void *desc, fi_addr_t addr, uint64_t tag,
+			  void *context)
+{
+	struct call call =
+		call_begin(ep, CALL_TSEND,
+			   with_tag(post_of(buf, len, addr, context), tag));
+
+	return call_end(&call, real_ops(ep)->send(ep, buf, len, desc, addr, tag,
+						  context));
+}
+
+static ssize_t hook_tsendv(struct fid_ep *ep, const struct iovec *iov,
+			   void **desc, size_t count, fi_addr_t addr,
+			   uint64_t tag, void *context)
+{
+	struct call call = call_begin(
+		ep, CALL_TSENDV,
+		with_tag(post_of_iov(iov, count, addr, context), tag));
+
+	return call_end(&call, real_ops(ep)->sendv(ep, iov, desc, count, addr,
+						   tag, context));
+}
+
+static ssize_t hook_tsendmsg(struct fid_ep *ep, const struct fi_msg_tagged *msg,
+			     uint64_t flags)
+{
+	struct call call = call_begin_flagged(
+		ep, CALL_TSENDMSG, post_of_msg(msg, flags, msg->data));
+
+	return call_end(&call, real_ops(ep)->sendmsg(ep, msg, flags));
+}
+
+static ssize_t hook_tinject(struct fid_ep *ep, const void *buf, size_t len,
+			    fi_addr_t addr, uint64_t tag)
+{
+	struct call call = call_begin_flagged(
+		ep, CALL_TINJECT, with_tag(post_of(buf, len, addr, NULL), tag));
+
+	return call_end(&call, real_ops(ep)->inject(ep, buf, len, addr, tag));
+}
+
+static ssize_t hook_tsenddata(struct fid_ep *ep, const void *buf, size_t len,
+			      void *desc, uint64_t data, fi_addr_t addr,
+			      uint64_t tag, void *context)
+{
+	struct call call = call_begin(
+		ep, CALL_TSENDDATA,
+		with_data(with_tag(post_of(buf, len, addr, context), tag),
+			  data));
+
+	return call_end(&call, real_ops(ep)->senddata(ep, buf, len, desc, data,
+						      addr, tag, context));
+}
+
+static ssize_t hook_tinjectdata(struct fid_ep *ep, const void *buf, size_t len,
+				uint64_t data, fi_addr_t addr, uint64_t tag)
+{
+	struct call call = call_begin_flagged(
+		ep, CALL_TINJECTDATA,
+		with_data(with_tag(post_of(buf, len, addr, NULL), tag), data));
+
+	return call_end(
+		&call, real_ops(ep)->injectdata(ep, buf, len, data, addr, tag));
+}
+
+static const struct fi_ops_tagged wrappers = {
+	.size = sizeof(struct fi_ops_tagged),
+	.recv = hook_trecv,
+	.recvv = hook_trecvv,
+	.recvmsg = hook_trecvmsg,
+	.send = hook_tsend,
+	.sendv = hook_tsendv,
+	.sendmsg = hook_tsendmsg,
+	.inject = hook_tinject,
+	.senddata = hook_tsenddata,
+	.injectdata = hook_tinjectdata,
+};
+
+const struct table_kind tagged_kind = {
+	.pointer = offsetof(struct fid_ep, tagged),
+	.wrappers = &wrappers,
+};

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * The messages known to wait on one endpoint, and the figures about them.
+ * The gate serialises changes; the lane of the receive side hides them from
+ * readers until they are whole.
+ */
+#ifndef UNEXPECTED_INBOX_H
+#define UNEXPECTED_INBOX_H
+
+#include "track/peers.h"
+#include "unexpected/node.h"
+
+struct sender {
+	struct rec_peer rec;
+	struct list messages;
+	uint32_t claims; /* that the provider still keeps for us */
+};
+
+struct inbox {
+	struct list all;
+	struct peers senders;
+	struct peers tags;
+	uint64_t accrued_us; /* up to when the depth has been weighed */
+};
+
+/* What a receive or a peek asks for. */
+struct pattern {
+	fi_addr_t peer;
+	uint64_t tag;
+	uint64_t ignore;
+};
+
+void inbox_init(struct watch *watch);
+void inbox_release(struct inbox *inbox);
+
+/* Makes the entry if need be. NULL if there is no room. */
+struct sender *inbox_sender(struct watch *watch, fi_addr_t peer);
+
+/* Lists a message whose sender has an entry. */
+void inbox_add(struct node *node, const struct rec_message *message,
+	       enum rec_message_state state);
+
+/* Whether a receive for this pattern would take a message. */
+bool inbox_fits(const struct watch *watch, const struct pattern *pattern,
+		const struct rec_message *message);
+
+/* The oldest that fits, or NULL. */
+struct node *inbox_match(struct watch *watch, const struct pattern *pattern);
+
+/* Each unlists a message: a receive has matched it, or it is not there. */
+void inbox_take(struct node *node);
+void inbox_forget(struct node *node);
+
+/* Gives a node that is not listed the message of one that is. */
+void inbox_copy(struct node *to, const struct node *from);
+
+/* Forgets those that peeks saw, unless it was in the current sweep. */
+void inbox_forget_unseen(struct watch *watch);
+
+/* Brings the times and qualities up to date. reason is NULL if exact. */
+void inbox_publish(struct watch *watch, bool looked, const char *reason);
+
+/* What is listed will never be received. */
+void inbox_abandon(struct watch *watch);
+
+#endif

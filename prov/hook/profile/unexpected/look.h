@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What the parts of unexpected/ share. Everything here is under the gate. */
+#ifndef UNEXPECTED_LOOK_H
+#define UNEXPECTED_LOOK_H
+
+#include "unexpected/watch.h"
+
+/* For calls of ours that must match nothing. */
+#define UNUSED_TAG UINT64_C(0x6f1c93d2a84be705)
+
+static inline struct pattern anything_from(fi_addr_t peer)
+{
+	return (struct pattern){ .peer = peer, .ignore = UINT64_MAX };
+}
+
+/* ask.c */
+
+/* Why the provider may not be asked just now, or NULL. */
+const char *ask_obstacle(const struct watch *watch);
+
+/* Calls fi_trecvmsg with no buffer and the node as its context. */
+ssize_t ask_provider(struct node *node, const struct pattern *pattern,
+		     uint64_t flags);
+
+/* A hit is in watch->answer, with REC_ANY_PEER if its sender is unknown. */
+enum outcome ask_peek(struct watch *watch, const struct pattern *pattern);
+
+/* A hit is held in the inbox, where its sender must have an entry. */
+enum outcome ask_claim(struct watch *watch, const struct pattern *pattern);
+
+/* Reads the CQ until the open question is answered. False if it is not. */
+bool ask_await(struct watch *watch);
+
+/* sample.c */
+
+/* Goes on with the sweep, if it is time. */
+void sample_some(struct watch *watch);
+
+/* A whole new sweep, or as much of it as a few milliseconds allow. */
+void sample_all(struct watch *watch);
+
+/* A receive has gone to the provider, and takes a message if one fits. */
+void sample_receive(struct watch *watch, const struct pattern *pattern);
+
+/* claim.c */
+
+/* Claims what waits. Returns why some of it was left, or NULL. */
+const char *claim_all(struct watch *watch);
+
+/* Whether the first match in the provider is from a sender outside the AV. */
+bool claim_stranger_fits(struct watch *watch, const struct pattern *pattern);
+
+/* Has the provider drop the messages that it keeps for us. */
+void claim_discard_all(struct watch *watch);
+
+/* watch.c */
+
+/* Starts to track if the application has asked for the truth. */
+void watch_heed(struct watch *watch);
+
+/* Each looks, if that is the watch's mode. */
+void watch_track(struct watch *watch);
+void watch_idle(struct watch *watch);
+
+/* Ends a look. shortfall is why the queue may hold more than the inbox. */
+void watch_looked(struct watch *watch, bool looked, const char *shortfall);
+
+/* Lets go of a closed watch for which no entry will come. */
+void watch_dismiss(struct watch *watch);
+
+#endif
