@@ -13,7 +13,6 @@ enum stat_field {
 	STAT_STATE = 3,
 	STAT_PARENT = 4,
 	STAT_START = 22,
-	STAT_RESIDENT = 24,
 };
 
 ssize_t read_text(const char *path, char *text, size_t size)
@@ -36,7 +35,7 @@ ssize_t read_text(const char *path, char *text, size_t size)
 int proc_stat(pid_t pid, struct proc_stat *stat)
 {
 	char path[32] = "/proc/self/stat", text[1024];
-	const char *fields[STAT_RESIDENT + 1];
+	const char *fields[STAT_START + 1];
 	const char *cursor;
 	ssize_t length;
 
@@ -48,7 +47,7 @@ int proc_stat(pid_t pid, struct proc_stat *stat)
 
 	/* The command before it may hold spaces and parentheses. */
 	cursor = strrchr(text, ')');
-	for (int i = STAT_STATE; i <= STAT_RESIDENT; i++) {
+	for (int i = STAT_STATE; i <= STAT_START; i++) {
 		cursor = cursor ? strchr(cursor, ' ') : NULL;
 		if (!cursor)
 			return -EPROTO;
@@ -57,8 +56,6 @@ int proc_stat(pid_t pid, struct proc_stat *stat)
 	stat->state = fields[STAT_STATE][0];
 	stat->parent = (pid_t) strtol(fields[STAT_PARENT], NULL, 10);
 	stat->start_ticks = strtoull(fields[STAT_START], NULL, 10);
-	stat->resident_bytes = strtoull(fields[STAT_RESIDENT], NULL, 10) *
-			       (uint64_t) getpagesize();
 	return 0;
 }
 

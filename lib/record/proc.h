@@ -11,7 +11,6 @@ struct proc_stat {
 	char state; /* R, S, T, Z ... */
 	pid_t parent;
 	uint64_t start_ticks;
-	uint64_t resident_bytes;
 };
 
 /* Reads the start of a file as a string. Returns its length or -errno. */
