@@ -5,7 +5,7 @@
 
 #include <argp.h>
 
-#include "job/job.h"
+#include "job/ranges.h"
 
 #define COMMAND(name, summary) int name##_command(int argc, char **argv);
 #include "commands.def"
@@ -23,6 +23,10 @@ extern const struct argp_child target_and_layout_options[];
 /* A positive time such as 3, 0.5s or 200ms; otherwise exits with the cause. */
 uint64_t option_duration(const struct argp_state *state, const char *option,
 			 const char *text);
+
+/* Adds a list such as 0,4-7; otherwise exits with the cause. */
+void option_ranks(const struct argp_state *state, const char *option,
+		  const char *text, struct ranges *ranks);
 
 /* The index of text among names; otherwise exits, listing them. */
 unsigned int option_choice(const struct argp_state *state, const char *option,

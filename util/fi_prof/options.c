@@ -94,6 +94,14 @@ uint64_t option_duration(const struct argp_state *state, const char *option,
 	return 0;
 }
 
+void option_ranks(const struct argp_state *state, const char *option,
+		  const char *text, struct ranges *ranks)
+{
+	if (!ranges_parse(ranks, text))
+		argp_error(state, "%s takes ranks such as 0,4-7, not '%s'",
+			   option, format_text(text).text);
+}
+
 unsigned int option_choice(const struct argp_state *state, const char *option,
 			   const char *text, const char *const *names,
 			   size_t count)

@@ -38,14 +38,10 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		request->json = true;
 		return 0;
 	case OPTION_RANK:
+		option_ranks(state, "--rank", arg, &request->ranks);
+		return 0;
 	case OPTION_PEER:
-		if (!ranges_parse(key == OPTION_RANK ? &request->ranks
-						     : &request->peers,
-				  arg))
-			argp_error(state,
-				   "%s takes ranks such as 0,4-7, not '%s'",
-				   key == OPTION_RANK ? "--rank" : "--peer",
-				   format_text(arg).text);
+		option_ranks(state, "--peer", arg, &request->peers);
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;

@@ -251,8 +251,10 @@ struct job *job_load(const struct targets *targets)
 	struct job *job = xcalloc(1, sizeof(*job));
 	struct loader loader = { .job = job, .targets = targets };
 
+	job->read_ns = clock_ns(CLOCK_MONOTONIC);
 	if (!load_targets(&loader))
 		goto free_job;
+	job->reading_ns = clock_ns(CLOCK_MONOTONIC) - job->read_ns;
 	if (job->unreadable > BAD_RECORDS_NAMED && !targets->quiet)
 		complain("%zu records were left out in all", job->unreadable);
 	ARRAY_SORT(job->processes, by_rank);

@@ -33,8 +33,8 @@ struct process {
 	uint64_t now_ns;
 	bool from_core;
 	pid_t live_pid; /* by which it can be looked at now, or 0 */
-	size_t index; /* in job->processes */
-	size_t run;   /* counted from 1, the oldest */
+	size_t index;	/* in job->processes */
+	size_t run;	/* counted from 1, the oldest */
 };
 
 struct address_owner;
@@ -44,6 +44,8 @@ struct job {
 	ARRAY(struct process) processes;
 	size_t runs;	   /* found in the targets */
 	size_t unreadable; /* records of a directory that were left out */
+	/* When the reading began, on our own clock, and how long it took. */
+	uint64_t read_ns, reading_ns;
 	ARRAY(struct address_owner) owners;
 };
 

@@ -114,6 +114,18 @@ static int by_index(const void *one, const void *other)
 		       (*(const struct process *const *) other)->index);
 }
 
+void group_sort(struct group *group)
+{
+	const struct process **each;
+	size_t kept = 0;
+
+	ARRAY_SORT(*group, by_index);
+	array_for_each(each, *group)
+		if (!kept || group->at[kept - 1] != *each)
+			group->at[kept++] = *each;
+	group->count = kept;
+}
+
 struct phrase group_name(const struct group *group)
 {
 	const struct process **sorted = xcalloc(group->count, sizeof(*sorted));

@@ -35,6 +35,9 @@ struct group {
 	size_t count;
 };
 
+/* Into the job's order, with each process once. */
+void group_sort(struct group *group);
+
 /* Names processes given in any order: by rank, or else by pid. */
 struct phrase group_name(const struct group *group);
 

@@ -1,0 +1,82 @@
+# Starts, examines and kills jobs of faults.c. Sourced after test/lib.sh.
+
+PATIENCE=60
+
+# use_mpi openmpi|mpich [PROVIDER]
+use_mpi() {
+	mpi_build "$1" "$SRC/test/hang/faults.c"
+	mpi_launcher "$@"
+	# Or else the launcher ends the job when one rank leaves.
+	if [ "$1" = mpich ]; then
+		MPIRUN+=(-disable-auto-cleanup)
+	else
+		MPIRUN+=(--mca orte_allowed_exit_without_sync 1)
+	fi
+}
+
+# start_job ARGUMENT...: on RANKS ranks, 4 by default, with records in ./job.
+start_job() {
+	rm -rf job
+	fi_prof run -q -o job -- "${MPIRUN[@]}" -n "${RANKS:-4}" ./faults "$@" \
+		</dev/null >job.log 2>&1 &
+	LAUNCHER=$!
+}
+
+# await WHAT COMMAND...: repeats the command until it succeeds.
+await() {
+	local what=$1 deadline=$((SECONDS + PATIENCE))
+	shift
+
+	until "$@" 2>/dev/null; do
+		if [ "$SECONDS" -ge "$deadline" ]; then
+			cat job.log >&2
+			fi_prof why --stall 1 job >&2 || true
+			fi_prof queues job >&2 || true
+			fail "gave up waiting for $what"
+		fi
+		sleep 0.2
+	done
+}
+
+living_ranks() {
+	fi_prof report --json "${1:-job}" |
+		jq '.processes[] | select(.state == "running" or .state == "stopped").pid'
+}
+
+all_dead() {
+	[ -z "$(living_ranks)" ]
+}
+
+kill_job() {
+	local pids
+
+	mapfile -t pids < <(living_ranks)
+	kill -KILL "${pids[@]}" "$LAUNCHER"
+	wait "$LAUNCHER" 2>/dev/null || true
+	await "the ranks to die" all_dead
+}
+
+# first_finding [OPTION...]: prints its kind and ranks, as "cycle 0,1".
+first_finding() {
+	{ fi_prof why --json "$@" job || true; } |
+		jq -r '.findings[0] // empty | "\(.kind) \(.ranks | join(","))"'
+}
+
+finds() {
+	[ "$(first_finding --stall 1)" = "$1" ]
+}
+
+# diagnoses FINDING 'SCENARIO [split]' [TEXT]: live, and again after SIGKILL.
+diagnoses() {
+	local text
+
+	# shellcheck disable=SC2086 # the scenario's words
+	start_job $2
+	await "$2 to give '$1'" finds "$1"
+	kill_job
+	fi_prof why --stall 0.75 job || true
+	expect "$2 after SIGKILL" "$1" "$(first_finding --stall 0.75)"
+	text=$({ fi_prof why --json --stall 0.75 job || true; } |
+		jq -r '.findings[0] | "\(.text) \(.advice) \(.quality)"')
+	[[ $text =~ ${3-} ]] || fail "$2: '$text' does not match '${3-}'"
+}

@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "output/terminal.h"
+#include "views/entries.h"
+#include "views/why.h"
+
+/* Of each kind. The rest are folded into one line. */
+#define FINDINGS_SHOWN 3
+
+static void print_finding(const struct finding *finding)
+{
+	printf("\n%s%s%s: %s\n", style(stdout, STYLE_ALERT),
+	       finding_names[finding->kind], style(stdout, STYLE_PLAIN),
+	       group_name(&finding->culprits).text);
+	print_wrapped(stdout, 2, "", finding->text);
+	if (finding->waiting.count)
+		print_wrapped(stdout, 2, "Waiting behind it: ",
+			      group_name(&finding->waiting).text);
+	print_wrapped(stdout, 2, "Try: ", finding->advice);
+}
+
+static void print_rest(const struct diagnosis *diagnosis,
+		       enum finding_kind kind)
+{
+	const struct process **culprit;
+	struct finding **finding;
+	struct group group = { 0 };
+	size_t count = 0;
+
+	array_for_each(finding, diagnosis->findings)
+		if ((*finding)->kind == kind && ++count > FINDINGS_SHOWN)
+			array_for_each(culprit, (*finding)->culprits)
+				ARRAY_PUSH(group, *culprit);
+	if (count > FINDINGS_SHOWN)
+		printf("\n%s more of kind %s, which --json lists: %s\n",
+		       format_count(count - FINDINGS_SHOWN).text,
+		       finding_names[kind], group_name(&group).text);
+	free(group.at);
+}
+
+void why_print(const struct diagnosis *diagnosis,
+	       const struct layout_choice *choice)
+{
+	char *summary = diagnosis_summary(diagnosis);
+	size_t shown[FINDING_KINDS] = { 0 };
+	struct finding **finding;
+
+	if (!diagnosis->findings.count)
+		append_text(&summary, " No finding.");
+	print_wrapped(stdout, 0, "", summary);
+	array_for_each(finding, diagnosis->findings)
+		if (shown[(*finding)->kind]++ < FINDINGS_SHOWN)
+			print_finding(*finding);
+	for (enum finding_kind kind = 0; kind < FINDING_KINDS; kind++)
+		print_rest(diagnosis, kind);
+	if (diagnosis->findings.count) {
+		putchar('\n');
+		print_layout(choice);
+	}
+	free(summary);
+}
+
+static struct json_object *describe(const struct finding *finding)
+{
+	struct json_object *item = json_new(), *ranks, *processes, *waiting;
+	const struct process **each;
+
+	json_put_text(item, "kind", finding_names[finding->kind]);
+	ranks = json_put_array(item, "ranks");
+	json_put_text(item, "text", finding->text);
+	json_put_text(item, "advice", finding->advice);
+	json_put_text(
+		item, "quality",
+		quality_names[finding->inferred ? REC_INFERRED : REC_EXACT]);
+	processes = json_put_array(item, "processes");
+	waiting = json_put_array(item, "waiting");
+	array_for_each(each, finding->culprits) {
+		json_put_rank(ranks, NULL, *each);
+		json_put_identity(json_put_object(processes, NULL), *each);
+	}
+	array_for_each(each, finding->waiting)
+		json_put_rank(waiting, NULL, *each);
+	return item;
+}
+
+void why_json(const struct diagnosis *diagnosis,
+	      const struct layout_choice *choice)
+{
+	char *summary = diagnosis_summary(diagnosis);
+	struct json_object *head = json_new();
+
+	json_put_text(head, "summary", summary);
+	json_put_bool(head, "stalled", diagnosis->stalled);
+	json_put_count(head, "stalled_us", diagnosis->stalled_ns / NS_PER_US);
+	json_put_ranges(head, "missing_ranks",
+			&diagnosis->scene->ledger->missing);
+	json_put_layout(head, choice);
+	json_begin_list(head, "findings");
+	for (size_t i = 0; i < diagnosis->findings.count; i++)
+		json_print_item(describe(diagnosis->findings.at[i]), i);
+	json_end_list();
+	free(summary);
+}
