@@ -89,6 +89,11 @@ static bool plausible(const struct rec_op *op, const struct completion *done)
 		flags &= ~(FI_MSG | FI_MULTI_RECV);
 	if (flags && !(flags & family_flags[family]))
 		return false;
+	if (family == FAMILY_RMA)
+		return !(flags &
+			 (call_descs[op->call].direction == DIRECTION_READ
+				  ? FI_WRITE
+				  : FI_READ));
 	if (side_of(op->call) == REC_TX)
 		return true;
 	if (op->peer != REC_ANY_PEER && done->source != FI_ADDR_NOTAVAIL &&

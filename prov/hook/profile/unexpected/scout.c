@@ -132,8 +132,8 @@ static ssize_t look_around(struct scout *scout, const struct reading *reading,
 	KEEP_ERRNO;
 	struct watch *watch;
 
-	/* A read of no entries could not pass on what a look sets aside. */
-	if (!reading->count)
+	/* What a look sets aside would be neither returned nor signalled. */
+	if (!reading->count && scout->has_wait_object)
 		return -FI_EAGAIN;
 	list_for_each(watch, &scout->watches, link)
 		look(watch);
