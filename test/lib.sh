@@ -63,7 +63,8 @@ on_libfabric2() {
 	LD_LIBRARY_PATH=$LIBFABRIC2/lib "$@"
 }
 
-# mpi_build openmpi|mpich SOURCE: leaves the program in the current directory.
+# mpi_build openmpi|mpich SOURCE [CC_ARGUMENT...]: leaves the program in the
+# current directory.
 mpi_build() {
 	local compiler=mpicc.openmpi
 
@@ -72,7 +73,7 @@ mpi_build() {
 		compiler=$LIBFABRIC2/bin/mpicc
 	fi
 	MPICH_CC=cc "$compiler" -O1 "${SANITIZE_FLAGS[@]}" \
-		-o "$(basename "$2" .c)" "$2"
+		-o "$(basename "$2" .c)" "${@:2}"
 }
 
 # mpi_launcher openmpi|mpich [PROVIDER]: sets the array MPIRUN, to which -n and
