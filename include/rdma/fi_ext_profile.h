@@ -271,6 +271,82 @@ struct fi_profile_stall {
 	uint64_t duration_ns;
 };
 
+enum fi_profile_locality {
+	FI_PROFILE_LOCALITY_UNKNOWN,
+	FI_PROFILE_NEAR,
+	FI_PROFILE_UNBOUND,
+	FI_PROFILE_FAR
+};
+
+#define FI_PROFILE_MAX_PORTS 4
+#define FI_PROFILE_SET_SIZE 704
+#define FI_PROFILE_NO_TEMPERATURE INT32_MIN
+
+/* Unused while number is 0. Any other member is 0 if unknown. */
+struct fi_profile_port {
+	uint32_t number;
+	uint32_t state;	     /* as enum ibv_port_state: 1 down ... 4 active */
+	uint32_t link_layer; /* 1 InfiniBand, 2 Ethernet */
+	uint32_t mtu;
+	uint64_t megabits; /* per second */
+};
+
+/*
+ * What is unknown is empty or 0, unless said otherwise. The caller sets size,
+ * in a list that of the first.
+ */
+struct fi_profile_nic {
+	size_t size;
+	uint64_t guid;
+	uint32_t locality;	 /* enum fi_profile_locality */
+	int32_t package;	 /* or -1 */
+	uint32_t pcie_megabytes; /* per second */
+	int32_t temperature; /* millidegrees C, or FI_PROFILE_NO_TEMPERATURE */
+	uint32_t vendor_id;
+	uint32_t device_id;
+	struct fi_profile_port ports[FI_PROFILE_MAX_PORTS];
+	char name[64];
+	char ifname[64]; /* the bond or VLAN above it, or its name */
+	char pci[24];
+	char vendor[48];
+	char model[80];
+	char firmware[64];
+	/* For hwloc_bitmap_sscanf() */
+	char cpuset[FI_PROFILE_SET_SIZE];
+	char nodeset[FI_PROFILE_SET_SIZE];
+	char reason[128];  /* why the locality is unknown */
+	char remedy[1024]; /* if it is far */
+};
+
+enum fi_profile_concern {
+	FI_PROFILE_CONCERN_NONE,
+	FI_PROFILE_CONCERN_ERROR,
+	FI_PROFILE_CONCERN_DROP,
+	FI_PROFILE_CONCERN_RETRANSMIT,
+	FI_PROFILE_CONCERN_CONGESTION
+};
+
+enum fi_profile_counter_state {
+	FI_PROFILE_COUNTER_EXACT,
+	FI_PROFILE_COUNTER_WRAPPED,
+	FI_PROFILE_COUNTER_SATURATED,
+	FI_PROFILE_COUNTER_RESET,
+	FI_PROFILE_COUNTER_UNREAD
+};
+
+/* It counts for the whole host. The caller sets size, as for a NIC. */
+struct fi_profile_nic_counter {
+	size_t size;
+	uint64_t change;    /* since the process first used the NIC */
+	const char *unit;   /* "bytes", "packets", "events" ... */
+	const char *source; /* its directory in sysfs, such as "hw_counters" */
+	uint32_t nic;	    /* an index in the list from query_nics */
+	uint32_t port;	    /* 0 for the whole device */
+	uint32_t concern;   /* enum fi_profile_concern */
+	uint32_t state;	    /* enum fi_profile_counter_state */
+	char name[48];
+};
+
 /* Later releases append to it: test a new member with FI_CHECK_OP(). */
 struct fi_profile_ext_ops {
 	size_t size;
@@ -290,6 +366,12 @@ struct fi_profile_ext_ops {
 	/* The oldest with this context, or -FI_ENOENT. */
 	int (*find_pending)(struct fid_profile *prof, const void *context,
 			    struct fi_profile_op *op);
+	/* These two count and return as query_vars does. */
+	ssize_t (*query_nics)(struct fid_profile *prof,
+			      struct fi_profile_nic *list, size_t *count);
+	ssize_t (*query_nic_counters)(struct fid_profile *prof,
+				      struct fi_profile_nic_counter *list,
+				      size_t *count);
 };
 
 /* fid is a profile handle's, or that of anything on which one can be opened. */

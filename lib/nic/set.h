@@ -10,8 +10,8 @@ struct set_text {
 	char text[5 * REC_SET_BITS / 3 * 2 + 8];
 };
 
-#define set_for_each(index, set)                                        \
-	for (unsigned int index = 0; (index) < REC_SET_BITS; (index)++) \
+#define set_for_each(index, set)                                         \
+	for (unsigned int(index) = 0; (index) < REC_SET_BITS; (index)++) \
 		if (set_has(set, index))
 
 static inline bool set_has(const struct rec_set *set, unsigned int index)

@@ -49,8 +49,8 @@ enum rec_nic_class {
 };
 
 enum rec_nic_flag {
-	REC_NIC_ENSLAVED = 1 << 0, /* to a bond or bridge */
-	REC_NIC_HIDDEN = 1 << 1,   /* sysfs shows another network namespace */
+	REC_NIC_ENSLAVED = 1 << 0,  /* to a bond or bridge */
+	REC_NIC_HIDDEN = 1 << 1,    /* sysfs shows another network namespace */
 	REC_NIC_STRADDLES = 1 << 2, /* its bond has a member on other CPUs */
 };
 

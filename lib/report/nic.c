@@ -4,6 +4,7 @@
 
 #include "nic/verdict.h"
 #include "report/nic.h"
+#include "report/sections.h"
 
 #define TROUBLES_NAMED 4
 
@@ -87,7 +88,8 @@ static void print_place(FILE *out, const struct nics *nics,
 {
 	const char *above = nic_interface(nics, nic);
 
-	fprintf(out, "NIC %s", format_nic_name(nic).text);
+	report_line(out, "NIC");
+	fputs(format_nic_name(nic).text, out);
 	if (above)
 		fprintf(out, " under %s", format_text(above).text);
 	if (nic->name[0] && nic->pci[0])
@@ -104,7 +106,8 @@ static void print_wire(FILE *out, const struct nics *nics,
 	uint64_t bit = nic_bit(nics, nic);
 	size_t troubles = 0;
 
-	fprintf(out, "  wire, shared by the host: %s out, %s in",
+	report_line(out, "  wire, host-wide");
+	fprintf(out, "%s out, %s in",
 		format_change(nics_wire_bytes(nics, bit, REC_TX), "bytes").text,
 		format_change(nics_wire_bytes(nics, bit, REC_RX), "bytes")
 			.text);
@@ -121,23 +124,22 @@ static void print_wire(FILE *out, const struct nics *nics,
 	fputc('\n', out);
 }
 
-void report_nics(FILE *out, const char *indent, const struct nics *nics)
+void report_nics(FILE *out, const struct nics *nics)
 {
 	uint64_t used = nics_used(nics);
 	const struct rec_nic_use *use;
 	const struct rec_nic *nic;
 
 	nics_for_each(nic, nics, used) {
-		fputs(indent, out);
 		print_place(out, nics, nic);
-		if (nic->last_ns == nic->first_ns)
-			continue;
-		fputs(indent, out);
-		print_wire(out, nics, nic);
+		if (nic->last_ns != nic->first_ns)
+			print_wire(out, nics, nic);
 	}
-	array_for_each(use, nics->uses)
-		if (!use->nics)
-			fprintf(out, "%sNIC of domain %s: %s\n", indent,
-				format_text(use->domain).text,
-				format_text(use->reason).text);
+	array_for_each(use, nics->uses) {
+		if (use->nics)
+			continue;
+		report_line(out, "NIC");
+		fprintf(out, "%s (domain %s)\n", format_text(use->reason).text,
+			format_text(use->domain).text);
+	}
 }

@@ -20,7 +20,4 @@ struct phrase format_change(struct change change, const char *unit);
 /* "port 1 symbol_error" */
 struct phrase format_counter_name(const struct rec_nic_counter *counter);
 
-/* The lines of a process's report; none if it opened no domain. */
-void report_nics(FILE *out, const char *indent, const struct nics *nics);
-
 #endif

@@ -4,7 +4,6 @@
 
 #include <rdma/fabric.h>
 
-#include "report/nic.h"
 #include "report/report.h"
 #include "report/sections.h"
 
@@ -312,7 +311,7 @@ char *report_text(const struct snapshot *snapshot, size_t *length)
 			format_bytes(totals->counters[COUNTER_RSS]).text,
 			format_bytes(totals->counters[COUNTER_RSS_PEAK]).text);
 	}
-	report_nics(out, INDENT, &snapshot->nics);
+	report_nics(out, &snapshot->nics);
 	report_left_open(out, totals);
 	failed = ferror(out);
 	if (!fclose(out) && !failed)

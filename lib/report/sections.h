@@ -24,5 +24,6 @@ void report_largest(FILE *out, const struct snapshot *snapshot,
 		    enum rec_table table, const char *heading);
 
 void report_waiting(FILE *out, const struct snapshot *snapshot);
+void report_nics(FILE *out, const struct nics *nics);
 
 #endif

@@ -52,10 +52,11 @@ agrees() {
 
 # functions_agree XML: by PCI address, which also finds those with no name.
 functions_agree() {
-	local address count=0
+	local address addresses count=0
 
 	lstopo-no-graphics -v --no-collapse -i "$1" >functions
-	for address in $(sed -nE 's/.*busid=([^ ]*) .*class=(02|0c06).*/\1/p' functions); do
+	addresses=$(sed -nE 's/.*busid=([^ ]*) .*class=(02|0c06).*/\1/p' functions)
+	for address in $addresses; do
 		# hwloc-calc would take the first of several with one address.
 		[ "$(grep -c "busid=$address" functions)" -eq 1 ] || continue
 		HWLOC_XMLFILE=$1 fi_prof nic --json "$address" >out

@@ -6,6 +6,7 @@
 #include "api/events.h"
 #include "identity.h"
 #include "intercept/hooked.h"
+#include "nic/tracker.h"
 #include "params.h"
 #include "record/summary.h"
 #include "report/report.h"
@@ -39,6 +40,7 @@ static void leave_parent(void)
 	registry_forget();
 	hooked_forget();
 	events_forget();
+	nic_forget();
 }
 
 static void set_up(void)
@@ -202,6 +204,7 @@ void session_close_fabric(struct object *fabric)
 	object_close(fabric);
 	if (!--session.fabrics) {
 		process_sample_memory();
+		nic_finish();
 		set_state(REC_CLOSED);
 		report(false);
 	}
@@ -224,6 +227,7 @@ __attribute__((destructor)) static void finish(void)
 	pthread_mutex_lock(&session.lock);
 	if (record.header->state == REC_RUNNING) {
 		process_sample_memory();
+		nic_finish();
 		set_state(REC_EXITED);
 	}
 	if (session.fabrics || !session.reported)

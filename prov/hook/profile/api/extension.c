@@ -5,6 +5,7 @@
 
 #include <rdma/fi_errno.h>
 
+#include "api/nic.h"
 #include "api/pending.h"
 #include "api/reading.h"
 #include "params.h"
@@ -14,6 +15,8 @@
 	(offsetof(type, member) + sizeof(((type *) 0)->member))
 #define LEAST_INFO SIZE_THROUGH(struct fi_profile_info, reason)
 #define LEAST_OP SIZE_THROUGH(struct fi_profile_op, age_ns)
+#define LEAST_NIC SIZE_THROUGH(struct fi_profile_nic, remedy)
+#define LEAST_NIC_COUNTER SIZE_THROUGH(struct fi_profile_nic_counter, name)
 
 /* Ids are reused between these kinds; sources are not. */
 #define SOURCE_PREDEFINED 0x10000
@@ -193,8 +196,11 @@ static int describe_event(struct fid_profile *prof, uint32_t id,
 	return 0;
 }
 
-static ssize_t query_pending(struct fid_profile *prof,
-			     struct fi_profile_op *list, size_t *count)
+/* The entries of every list start with their size. */
+static ssize_t query_list(struct fid_profile *prof, void *list, size_t *count,
+			  size_t least,
+			  ssize_t (*fill)(struct object *object, void *list,
+					  size_t room))
 {
 	KEEP_ERRNO;
 	struct handle *handle;
@@ -204,15 +210,40 @@ static ssize_t query_pending(struct fid_profile *prof,
 	if (ret)
 		return ret;
 	room = list ? *count : 0;
-	if (room && check_size(&list->size, LEAST_OP))
+	if (room && check_size(list, least))
 		return -FI_ETOOSMALL;
 	if (params.level != REC_LEVEL_FULL)
 		return -FI_ENODATA;
-	ret = pending_list(handle->object, list, room);
+	ret = fill(handle->object, list, room);
 	if (ret < 0)
 		return ret;
 	*count = (size_t) ret;
 	return (ssize_t) MIN(*count, room);
+}
+
+static ssize_t fill_pending(struct object *object, void *list, size_t room)
+{
+	return pending_list(object, list, room);
+}
+
+static ssize_t query_pending(struct fid_profile *prof,
+			     struct fi_profile_op *list, size_t *count)
+{
+	return query_list(prof, list, count, LEAST_OP, fill_pending);
+}
+
+static ssize_t query_nics(struct fid_profile *prof, struct fi_profile_nic *list,
+			  size_t *count)
+{
+	return query_list(prof, list, count, LEAST_NIC, nic_fill_list);
+}
+
+static ssize_t query_nic_counters(struct fid_profile *prof,
+				  struct fi_profile_nic_counter *list,
+				  size_t *count)
+{
+	return query_list(prof, list, count, LEAST_NIC_COUNTER,
+			  nic_fill_counters);
 }
 
 static int find_pending(struct fid_profile *prof, const void *context,
@@ -240,4 +271,6 @@ const struct fi_profile_ext_ops extension_ops = {
 	.describe_event = describe_event,
 	.query_pending = query_pending,
 	.find_pending = find_pending,
+	.query_nics = query_nics,
+	.query_nic_counters = query_nic_counters,
 };

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/nic.h"
 #include "api/variables.h"
 #include "track/process.h"
 
@@ -302,6 +303,7 @@ static void build(void)
 		    "Objects of this type that the process has closed");
 	add_times();
 	add_waits();
+	nic_add_variables();
 	for (enum call_id call = 0; call < CALLS; call++)
 		add_call(call);
 }

@@ -26,11 +26,11 @@ enum id_range {
 };
 
 /* How many variables may have a probe. */
-#define PROBES 64
+#define PROBES 32
 
 struct value {
 	uint64_t number;
-	char text[128];
+	char text[FI_PROFILE_SET_SIZE];
 	enum rec_quality quality;
 	char reason[sizeof(((struct fi_profile_info *) 0)->reason)];
 };

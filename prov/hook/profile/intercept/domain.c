@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "intercept/classes.h"
 #include "intercept/quirks.h"
+#include "nic/tracker.h"
 #include "track/endpoint.h"
 #include "unexpected/policy.h"
 
@@ -163,9 +164,16 @@ static const struct table_kind *const kinds[DOMAIN_TABLES] = {
 	[DOMAIN_MR] = &mr_kind,
 };
 
+static void domain_closed(struct hooked *hooked, int ret)
+{
+	if (!ret)
+		nic_close_domain(hooked->object);
+}
+
 static const struct hooked_class domain_class = {
 	HOOKED_TABLES(struct hooked_domain, tables, kinds),
 	HOOKED_FID_OPS(fid_wrappers),
+	.closed = domain_closed,
 };
 
 void hook_domain(struct fid_domain **domain, struct object *fabric,
@@ -190,4 +198,5 @@ void hook_domain(struct fid_domain **domain, struct object *fabric,
 	domain_describe(hooked->object, info, provider);
 	hooked->object->api_version = api_version;
 	policy_foresee(hooked->object);
+	nic_open_domain(hooked->object, info);
 }

@@ -1,0 +1,235 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include <string.h>
+
+#include "api/nic.h"
+#include "nic/counter.h"
+#include "nic/verdict.h"
+#include "nic/tracker.h"
+
+enum fact {
+#define NIC_VARIABLE(id, ...) FACT_##id,
+#include "api/nic_variables.def"
+#undef NIC_VARIABLE
+	FACTS,
+};
+
+static const struct {
+	const char *name;
+	const char *help;
+	enum shape shape;
+	enum fi_profile_class value_class;
+	enum fi_profile_unit unit;
+	enum fi_profile_scope scope;
+	unsigned int looks;
+} facts[FACTS] = {
+#define NIC_VARIABLE(id, name, shape, value_class, unit, scope, looks, help) \
+	{ name,                                                              \
+	  help,                                                              \
+	  SHAPE_##shape,                                                     \
+	  FI_PROFILE_CLASS_##value_class,                                    \
+	  FI_PROFILE_UNIT_##unit,                                            \
+	  FI_PROFILE_SCOPE_##scope,                                          \
+	  looks },
+#include "api/nic_variables.def"
+#undef NIC_VARIABLE
+};
+
+/* A value starts out absent. Each of these gives the reason if it stays so. */
+static void give_number(struct value *value, bool known, uint64_t number,
+			const char *otherwise)
+{
+	value->number = known ? number : 0;
+	value->quality = known ? REC_EXACT : REC_ABSENT;
+	SET_TEXT(value->reason, known ? "" : otherwise);
+}
+
+static void give_text(struct value *value, const char *text,
+		      const char *otherwise)
+{
+	give_number(value, text && text[0], 0, otherwise);
+	SET_TEXT(value->text, text ?: "");
+}
+
+static void give_set(struct value *value, const struct rec_set *set,
+		     const char *otherwise)
+{
+	give_text(value, set_is_empty(set) ? NULL : set_mask(set).text,
+		  otherwise);
+}
+
+static void give_temperature(struct value *value, int32_t thousandths)
+{
+	give_number(value, thousandths >= 0, (uint64_t) thousandths,
+		    thousandths == REC_NO_TEMPERATURE
+			    ? "hwmon has no such sensor"
+			    : "it is below zero");
+}
+
+static void give_change(struct value *value, struct change change)
+{
+	give_number(value, change.state != REC_COUNTER_UNREAD, change.value,
+		    "the NIC's counters cannot be read");
+	if (value->quality == REC_ABSENT || change.state == REC_COUNTER_EXACT)
+		return;
+	value->quality = REC_LOWER_BOUND;
+	snprintf(value->reason, sizeof(value->reason), "the counter %s%s",
+		 change.state == REC_COUNTER_RESET ? "was " : "",
+		 counter_state_names[change.state]);
+}
+
+static void give_remedy(struct value *value, const struct nics *nics,
+			const struct rec_nic *nic)
+{
+	struct remedy remedy = { 0 };
+
+	if (nic_locality(&nics->node, nic) == LOCALITY_FAR)
+		nic_remedy(nics, nic, &remedy);
+	give_text(value, remedy.text, "the NIC is not known to be far");
+}
+
+static void give_place(struct value *value, enum fact fact,
+		       const struct nics *nics, const struct rec_nic *nic)
+{
+	const char *why = nic->place_reason[0] ? nic->place_reason
+					       : "the topology does not say";
+
+	if (fact == FACT_CPUSET)
+		give_set(value, &nic->cpus, why);
+	else if (fact == FACT_NODESET)
+		give_set(value, &nic->numa_nodes, why);
+	else if (fact == FACT_PACKAGE)
+		give_number(value, nic->package >= 0, (uint64_t) nic->package,
+			    why);
+	else if (fact == FACT_PCIE)
+		give_number(value, nic->pcie_megabytes, nic->pcie_megabytes,
+			    why);
+	else if (fact == FACT_VENDOR || fact == FACT_MODEL)
+		give_text(value, fact == FACT_VENDOR ? nic->vendor : nic->model,
+			  why);
+	else
+		give_remedy(value, nics, nic);
+}
+
+static const struct rec_port *first_active_port(const struct rec_nic *nic)
+{
+	for (size_t i = 0; i < REC_MAX_PORTS; i++)
+		if (nic->ports[i].state == REC_PORT_ACTIVE)
+			return &nic->ports[i];
+	return &nic->ports[0];
+}
+
+static void give_link(struct value *value, enum fact fact,
+		      const struct rec_nic *nic)
+{
+	const struct rec_port *port = first_active_port(nic);
+	const char *why = nic->port_reason[0] ? nic->port_reason
+					      : "the device does not say";
+
+	if (fact == FACT_FIRMWARE)
+		give_text(value, nic->firmware, why);
+	else if (fact == FACT_GUID)
+		give_number(value, nic->guid, nic->guid, why);
+	else if (fact == FACT_PORT_STATE)
+		give_text(value, port_state_names[port->state], why);
+	else if (fact == FACT_LINK_LAYER)
+		give_text(value, link_layer_names[port->link_layer], why);
+	else if (fact == FACT_RATE)
+		give_number(value, port->megabits, port->megabits, why);
+	else
+		give_number(value, port->mtu, port->mtu, why);
+}
+
+static void give_of_nic(struct value *value, enum fact fact,
+			const struct nics *nics, const struct rec_nic *nic)
+{
+	switch (fact) {
+	case FACT_NAME:
+		give_text(value, nic->name, "no device has its PCI address");
+		break;
+	case FACT_PCI:
+		give_text(value, nic->pci, nic->place_reason);
+		break;
+	case FACT_LOCALITY:
+		give_text(value, locality_names[nic_locality(&nics->node, nic)],
+			  "");
+		if (nic_locality_reason(&nics->node, nic))
+			give_text(value, NULL,
+				  nic_locality_reason(&nics->node, nic));
+		break;
+	case FACT_CPUSET ... FACT_REMEDY:
+		give_place(value, fact, nics, nic);
+		break;
+	case FACT_FIRMWARE ... FACT_MTU:
+		give_link(value, fact, nic);
+		break;
+	default:
+		give_temperature(value, nic->temperature);
+	}
+}
+
+static void give(struct value *value, enum fact fact,
+		 const struct nic_view *view)
+{
+	const struct nics *nics = view->nics;
+	const struct rec_node *node = &nics->node;
+
+	if (fact == FACT_BINDING)
+		give_set(value, &node->binding, "the kernel does not say");
+	else if (fact == FACT_CPU_TEMPERATURE)
+		give_temperature(value, node->cpu_temperature);
+	else if (fact == FACT_FAN)
+		give_number(value, node->fans[0].name[0], node->fans[0].rpm,
+			    "hwmon has no fan");
+	else if (fact == FACT_COUNT)
+		give_number(value, view->use && view->use->found_by,
+			    (uint64_t) __builtin_popcountll(view->mask),
+			    view->reason);
+	else if (fact == FACT_INTERFACE)
+		give_text(value, view->use ? view->use->interface : NULL,
+			  view->reason);
+	else if (!view->mask)
+		give_text(value, NULL, view->reason);
+	else if (fact == FACT_TX_BYTES || fact == FACT_RX_BYTES)
+		give_change(value,
+			    nics_wire_bytes(nics, view->mask,
+					    fact == FACT_TX_BYTES ? REC_TX
+								  : REC_RX));
+	else
+		give_of_nic(value, fact, nics,
+			    &nics->devices.at[__builtin_ctzll(view->mask)]);
+}
+
+static void probe(const struct variable *variable, struct object *object,
+		  struct value *value)
+{
+	enum fact fact = variable->first_word;
+	struct nic_view view;
+
+	if (!nic_view_open(&view, object, facts[fact].looks)) {
+		give_text(value, NULL,
+			  "this thread is reading the NICs already");
+		return;
+	}
+	give(value, fact, &view);
+	nic_view_close(&view);
+}
+
+void nic_add_variables(void)
+{
+	for (enum fact fact = 0; fact < FACTS; fact++) {
+		struct variable variable = {
+			.id = OWN_ID(IDS_NIC + fact),
+			.help = facts[fact].help,
+			.shape = facts[fact].shape,
+			.value_class = facts[fact].value_class,
+			.unit = facts[fact].unit,
+			.scope = facts[fact].scope,
+			.part = FI_PROFILE_PART_NIC,
+			.first_word = fact,
+			.probe = probe,
+		};
+
+		SET_TEXT(variable.name, facts[fact].name);
+		variables_add(&variable);
+	}
+}

@@ -1,0 +1,83 @@
+#!/bin/bash
+# The ranks of a host discover its topology once, and never on the data path.
+# shellcheck source=test/lib.sh
+. "$SRC/test/lib.sh"
+# shellcheck source=test/nic/machine.sh
+. "$SRC/test/nic/machine.sh"
+
+RANKS=16
+client=$BUILD/test/nic/client
+shared=/dev/shm/fi_profile.$(id -u).topology
+
+# Only a discovery reads this file.
+discoveries() {
+	grep -c 'node0/cpumap' "$1" || true
+}
+
+traced() {
+	strace -f --seccomp-bpf -qq -e trace=openat -o trace "$@"
+}
+
+use_mock
+export FI_HOOK=profile FI_PROVIDER=mock FI_PROFILE_REPORT=off
+two_sockets machine
+enter_machine
+
+traced "$client" domain=mlx5_0 open close
+one=$(discoveries trace)
+[ "$one" -gt 0 ] || fail "the discovery went unseen"
+traced "$client" source=127.0.0.1 open close
+expect "discoveries for loopback" 0 "$(discoveries trace)"
+
+# shellcheck disable=SC2016 # for the inner shell
+traced bash -c 'for ((rank = 0; rank < $1; rank++)); do
+	"$0" domain=mlx5_0 open var=nic.package sh="touch open.$rank" sleep-until=go close &
+done; wait' "$client" "$RANKS" >out &
+for ((rank = 0; rank < RANKS; rank++)); do
+	await test -e "open.$rank"
+done
+touch go
+wait
+expect "discoveries by $RANKS ranks" "$one" "$(discoveries trace)"
+expect "ranks that know" "$RANKS" "$(grep -c '^nic.package 0$' out)"
+expect "files left" "" "$(ls /dev/shm)"
+
+traced "$client" domain=mlx5_0 open sh='touch before' send={1..500} \
+	sh='touch after' close
+expect "sysfs reads while sending" 0 \
+	"$(sed -n '/"before"/,/"after"/p' trace | grep -c 'machine/sys' || true)"
+grep -q '"before"' trace || fail "the start of the sends went unseen"
+
+knows() {
+	expect "$1" "nic.package 0" \
+		"$("$client" domain=mlx5_0 open var=nic.package close)"
+}
+
+# What a killed process left is used, but not for another machine.
+"$client" domain=mlx5_0 open die 2>/dev/null || true
+cp "$shared" answer
+two_sockets swapped
+mask "$CPU_B" 1002 1003
+put "$(pci_directory 0000:04:00.0)/local_cpus" "$MASK"
+expect "another machine" "nic.package 1" \
+	"$(HWLOC_FSROOT=$ROOT "$client" domain=mlx5_0 open var=nic.package close)"
+
+install -m 600 answer "$shared"
+traced "$client" domain=mlx5_0 open close
+expect "discoveries with an answer at hand" 0 "$(discoveries trace)"
+touch -d '2 minutes ago' "$shared"
+traced "$client" domain=mlx5_0 open close
+expect "discoveries with an old answer" "$one" "$(discoveries trace)"
+
+install -m 600 answer "$shared"
+truncate -s 1000 "$shared"
+knows "an answer cut short"
+echo mine >precious
+ln -s "$PWD/precious" "$shared"
+knows "a link in the answer's place"
+expect "the link's target" mine "$(cat precious)"
+rm "$shared"
+(
+	ulimit -f 1
+	knows "a limit on file sizes"
+) 2>&1 | cat
