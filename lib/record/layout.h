@@ -277,8 +277,8 @@ enum rec_op_flag {
 	REC_OP_CLAIM = 1 << 2, /* it claims a message, or takes a claimed one */
 	REC_OP_DISCARD = 1 << 3,
 	REC_OP_TIMED = 1 << 4,
-	REC_OP_POSTING =
-		1 << 5, /* the call has not returned; not yet counted */
+	REC_OP_POSTING = 1 << 5, /* its call has not returned, or counted */
+	REC_OP_PEEK = 1 << 6,
 };
 
 /* How much history a reader can count on, per CQ. */

@@ -7,6 +7,7 @@
 
 #include "api/open.h"
 #include "api/reading.h"
+#include "track/poll.h"
 #include "unexpected/queue.h"
 
 #define STANDARD_OPS "fi_profile_ops"
@@ -73,8 +74,11 @@ static void want_exact(const struct handle *handle)
 	/* What is opened later takes after its parent. */
 	if (!root->exact_wanted)
 		for (struct object *object = root; object;
-		     object = object_next(object, root))
+		     object = object_next(object, root)) {
 			STORE_RELAXED(object->exact_wanted, true);
+			if (object->queue[REC_RX].cq)
+				poll_hasten(object->queue[REC_RX].cq);
+		}
 	registry_unlock();
 }
 

@@ -25,8 +25,9 @@ static ssize_t hook_atomic(struct fid_ep *ep, const void *buf, size_t count,
 			   uint64_t key, enum fi_datatype datatype,
 			   enum fi_op op, void *context)
 {
+	struct rec_op note;
 	struct call call = call_begin(
-		ep, CALL_ATOMIC,
+		ep, CALL_ATOMIC, &note,
 		post_of(buf, count * datatype_size(datatype), addr, context));
 
 	return call_end(&call,
@@ -40,8 +41,9 @@ static ssize_t hook_atomicv(struct fid_ep *ep, const struct fi_ioc *iov,
 			    enum fi_datatype datatype, enum fi_op op,
 			    void *context)
 {
+	struct rec_op note;
 	struct call call =
-		call_begin(ep, CALL_ATOMICV,
+		call_begin(ep, CALL_ATOMICV, &note,
 			   post_of_ioc(iov, count, datatype, addr, context));
 
 	return call_end(&call,
@@ -52,8 +54,9 @@ static ssize_t hook_atomicv(struct fid_ep *ep, const struct fi_ioc *iov,
 static ssize_t hook_atomicmsg(struct fid_ep *ep,
 			      const struct fi_msg_atomic *msg, uint64_t flags)
 {
-	struct call call = call_begin_flagged(
-		ep, CALL_ATOMICMSG,
+	struct rec_op note;
+	struct call call = call_begin(
+		ep, CALL_ATOMICMSG, &note,
 		post_of_msg(msg, msg->msg_iov, msg->iov_count, flags));
 
 	return call_end(&call, real_ops(ep)->writemsg(ep, msg, flags));
@@ -64,8 +67,9 @@ static ssize_t hook_inject_atomic(struct fid_ep *ep, const void *buf,
 				  uint64_t key, enum fi_datatype datatype,
 				  enum fi_op op)
 {
-	struct call call = call_begin_flagged(
-		ep, CALL_INJECT_ATOMIC,
+	struct rec_op note;
+	struct call call = call_begin(
+		ep, CALL_INJECT_ATOMIC, &note,
 		post_of(buf, count * datatype_size(datatype), addr, NULL));
 
 	return call_end(&call, real_ops(ep)->inject(ep, buf, count, addr,
@@ -79,8 +83,9 @@ static ssize_t hook_fetch_atomic(struct fid_ep *ep, const void *buf,
 				 enum fi_datatype datatype, enum fi_op op,
 				 void *context)
 {
+	struct rec_op note;
 	struct call call =
-		call_begin(ep, CALL_FETCH_ATOMIC,
+		call_begin(ep, CALL_FETCH_ATOMIC, &note,
 			   post_of(result, count * datatype_size(datatype),
 				   addr, context));
 
@@ -98,8 +103,9 @@ static ssize_t hook_fetch_atomicv(struct fid_ep *ep, const struct fi_ioc *iov,
 				  enum fi_datatype datatype, enum fi_op op,
 				  void *context)
 {
+	struct rec_op note;
 	struct call call = call_begin(
-		ep, CALL_FETCH_ATOMICV,
+		ep, CALL_FETCH_ATOMICV, &note,
 		post_of_ioc(results, result_count, datatype, addr, context));
 
 	return call_end(&call, real_ops(ep)->readwritev(
@@ -113,9 +119,10 @@ static ssize_t hook_fetch_atomicmsg(struct fid_ep *ep,
 				    struct fi_ioc *results, void **result_desc,
 				    size_t result_count, uint64_t flags)
 {
-	struct call call = call_begin_flagged(
-		ep, CALL_FETCH_ATOMICMSG,
-		post_of_msg(msg, results, result_count, flags));
+	struct rec_op note;
+	struct call call =
+		call_begin(ep, CALL_FETCH_ATOMICMSG, &note,
+			   post_of_msg(msg, results, result_count, flags));
 
 	return call_end(&call, real_ops(ep)->readwritemsg(ep, msg, results,
 							  result_desc,
@@ -130,8 +137,9 @@ static ssize_t hook_compare_atomic(struct fid_ep *ep, const void *buf,
 				   uint64_t key, enum fi_datatype datatype,
 				   enum fi_op op, void *context)
 {
+	struct rec_op note;
 	struct call call =
-		call_begin(ep, CALL_COMPARE_ATOMIC,
+		call_begin(ep, CALL_COMPARE_ATOMIC, &note,
 			   post_of(result, count * datatype_size(datatype),
 				   addr, context));
 
@@ -148,8 +156,9 @@ static ssize_t hook_compare_atomicv(
 	size_t result_count, fi_addr_t addr, uint64_t offset, uint64_t key,
 	enum fi_datatype datatype, enum fi_op op, void *context)
 {
+	struct rec_op note;
 	struct call call = call_begin(
-		ep, CALL_COMPARE_ATOMICV,
+		ep, CALL_COMPARE_ATOMICV, &note,
 		post_of_ioc(results, result_count, datatype, addr, context));
 
 	return call_end(&call, real_ops(ep)->compwritev(
@@ -167,9 +176,10 @@ static ssize_t hook_compare_atomicmsg(struct fid_ep *ep,
 				      void **result_desc, size_t result_count,
 				      uint64_t flags)
 {
-	struct call call = call_begin_flagged(
-		ep, CALL_COMPARE_ATOMICMSG,
-		post_of_msg(msg, results, result_count, flags));
+	struct rec_op note;
+	struct call call =
+		call_begin(ep, CALL_COMPARE_ATOMICMSG, &note,
+			   post_of_msg(msg, results, result_count, flags));
 
 	return call_end(&call,
 			real_ops(ep)->compwritemsg(

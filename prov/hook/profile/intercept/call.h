@@ -13,10 +13,9 @@
 
 struct call {
 	enum call_id id;
-	bool outermost;
 	struct queue *queue; /* NULL if the call is not the application's */
-	struct post post;
-	struct ticket ticket;
+	struct op *op;
+	struct rec_op *note;
 };
 
 static always_inline uint64_t default_flags(const struct fid_ep *ep,
@@ -27,41 +26,44 @@ static always_inline uint64_t default_flags(const struct fid_ep *ep,
 	return LOAD_RELAXED(hooked->op_flags[side]);
 }
 
-/* For a call that takes flags, which post holds. */
-static always_inline struct call call_begin_flagged(const struct fid_ep *ep,
-						    enum call_id id,
-						    struct post post)
+/* The others take flags, or are injects. */
+static always_inline bool call_goes_by_defaults(enum call_id id)
 {
-	const struct hooked_ep *hooked = hooked_of(&ep->fid);
-	struct call call = { .id = id,
-			     .outermost = call_enter(),
-			     .post = post };
-
-	/* A provider's progress thread sends its collectives this way. */
-	if (unlikely(!call.outermost || (post.flags & FI_PEER_TRANSFER)))
-		return call;
-	if (side_of(id) == REC_TX && !(post.flags & FI_REMOTE_CQ_DATA))
-		call.post.data = 0;
-	call.queue = &hooked->endpoint->queue[side_of(id)];
-	call.ticket = track_begin(call.queue, id, &call.post);
-	return call;
+	return !call_injects(id) && id != CALL_RECVMSG && id != CALL_SENDMSG &&
+	       id != CALL_TRECVMSG && id != CALL_TPEEK && id != CALL_TSENDMSG &&
+	       id != CALL_READMSG && id != CALL_WRITEMSG &&
+	       id != CALL_ATOMICMSG && id != CALL_FETCH_ATOMICMSG &&
+	       id != CALL_COMPARE_ATOMICMSG;
 }
 
-/* For a call that goes by the endpoint's default flags. */
 static always_inline struct call call_begin(const struct fid_ep *ep,
-					    enum call_id id, struct post post)
+					    enum call_id id,
+					    struct rec_op *note,
+					    struct post post)
 {
-	post.flags |= default_flags(ep, side_of(id)) &
-		      (FI_COMPLETION | FI_MULTI_RECV);
-	return call_begin_flagged(ep, id, post);
+	const struct hooked_ep *hooked = hooked_of(&ep->fid);
+	struct call call = { .id = id, .note = note };
+
+	/* A provider's progress thread sends its collectives this way. */
+	if (unlikely(this_thread.inside || (post.flags & FI_PEER_TRANSFER)))
+		return call;
+	call_enter();
+	if (side_of(id) == REC_TX && !(post.flags & FI_REMOTE_CQ_DATA))
+		post.data = 0;
+	if (call_goes_by_defaults(id))
+		post.flags |= default_flags(ep, side_of(id)) &
+			      (FI_COMPLETION | FI_MULTI_RECV);
+	call.queue = &hooked->endpoint->queue[side_of(id)];
+	call.op = track_begin(call.queue, id, &post, note);
+	return call;
 }
 
 static always_inline ssize_t call_end(const struct call *call, ssize_t ret)
 {
-	if (likely(call->queue))
-		track_end(call->queue, call->id, &call->post, call->ticket,
-			  ret);
-	call_leave(call->outermost);
+	if (unlikely(!call->queue))
+		return ret;
+	track_end(call->queue, call->id, call->op, call->note, ret);
+	call_leave(true);
 	return ret;
 }
 

@@ -22,8 +22,9 @@ static always_inline struct post post_of_group(const void *buf, size_t count,
 
 static ssize_t hook_barrier(struct fid_ep *ep, fi_addr_t group, void *context)
 {
-	struct call call =
-		call_begin(ep, CALL_BARRIER, post_of(NULL, 0, group, context));
+	struct rec_op note;
+	struct call call = call_begin(ep, CALL_BARRIER, &note,
+				      post_of(NULL, 0, group, context));
 
 	return call_end(&call, real_ops(ep)->barrier(ep, group, context));
 }
@@ -31,8 +32,9 @@ static ssize_t hook_barrier(struct fid_ep *ep, fi_addr_t group, void *context)
 static ssize_t hook_barrier2(struct fid_ep *ep, fi_addr_t group, uint64_t flags,
 			     void *context)
 {
+	struct rec_op note;
 	struct call call = call_begin(
-		ep, CALL_BARRIER2,
+		ep, CALL_BARRIER2, &note,
 		post_of_group(NULL, 0, FI_VOID, group, flags, context));
 
 	return call_end(&call,
@@ -44,8 +46,9 @@ static ssize_t hook_broadcast(struct fid_ep *ep, void *buf, size_t count,
 			      enum fi_datatype datatype, uint64_t flags,
 			      void *context)
 {
+	struct rec_op note;
 	struct call call = call_begin(
-		ep, CALL_BROADCAST,
+		ep, CALL_BROADCAST, &note,
 		post_of_group(buf, count, datatype, group, flags, context));
 
 	return call_end(&call, real_ops(ep)->broadcast(ep, buf, count, desc,
@@ -58,8 +61,9 @@ static ssize_t hook_alltoall(struct fid_ep *ep, const void *buf, size_t count,
 			     fi_addr_t group, enum fi_datatype datatype,
 			     uint64_t flags, void *context)
 {
+	struct rec_op note;
 	struct call call = call_begin(
-		ep, CALL_ALLTOALL,
+		ep, CALL_ALLTOALL, &note,
 		post_of_group(buf, count, datatype, group, flags, context));
 
 	return call_end(&call,
@@ -73,8 +77,9 @@ static ssize_t hook_allreduce(struct fid_ep *ep, const void *buf, size_t count,
 			      fi_addr_t group, enum fi_datatype datatype,
 			      enum fi_op op, uint64_t flags, void *context)
 {
+	struct rec_op note;
 	struct call call = call_begin(
-		ep, CALL_ALLREDUCE,
+		ep, CALL_ALLREDUCE, &note,
 		post_of_group(buf, count, datatype, group, flags, context));
 
 	return call_end(&call,
@@ -88,8 +93,9 @@ static ssize_t hook_allgather(struct fid_ep *ep, const void *buf, size_t count,
 			      fi_addr_t group, enum fi_datatype datatype,
 			      uint64_t flags, void *context)
 {
+	struct rec_op note;
 	struct call call = call_begin(
-		ep, CALL_ALLGATHER,
+		ep, CALL_ALLGATHER, &note,
 		post_of_group(buf, count, datatype, group, flags, context));
 
 	return call_end(&call,
@@ -104,8 +110,9 @@ static ssize_t hook_reduce_scatter(struct fid_ep *ep, const void *buf,
 				   enum fi_datatype datatype, enum fi_op op,
 				   uint64_t flags, void *context)
 {
+	struct rec_op note;
 	struct call call = call_begin(
-		ep, CALL_REDUCE_SCATTER,
+		ep, CALL_REDUCE_SCATTER, &note,
 		post_of_group(buf, count, datatype, group, flags, context));
 
 	return call_end(&call,
@@ -120,8 +127,9 @@ static ssize_t hook_reduce(struct fid_ep *ep, const void *buf, size_t count,
 			   enum fi_datatype datatype, enum fi_op op,
 			   uint64_t flags, void *context)
 {
+	struct rec_op note;
 	struct call call = call_begin(
-		ep, CALL_REDUCE,
+		ep, CALL_REDUCE, &note,
 		post_of_group(buf, count, datatype, group, flags, context));
 
 	return call_end(&call,
@@ -136,8 +144,9 @@ static ssize_t hook_scatter(struct fid_ep *ep, const void *buf, size_t count,
 			    enum fi_datatype datatype, uint64_t flags,
 			    void *context)
 {
+	struct rec_op note;
 	struct call call = call_begin(
-		ep, CALL_SCATTER,
+		ep, CALL_SCATTER, &note,
 		post_of_group(buf, count, datatype, group, flags, context));
 
 	return call_end(&call,
@@ -152,8 +161,9 @@ static ssize_t hook_gather(struct fid_ep *ep, const void *buf, size_t count,
 			   enum fi_datatype datatype, uint64_t flags,
 			   void *context)
 {
+	struct rec_op note;
 	struct call call = call_begin(
-		ep, CALL_GATHER,
+		ep, CALL_GATHER, &note,
 		post_of_group(buf, count, datatype, group, flags, context));
 
 	return call_end(&call,
@@ -167,8 +177,9 @@ static ssize_t hook_collectivemsg(struct fid_ep *ep,
 				  struct fi_ioc *results, void **result_desc,
 				  size_t result_count, uint64_t flags)
 {
+	struct rec_op note;
 	struct call call =
-		call_begin(ep, CALL_COLLECTIVEMSG,
+		call_begin(ep, CALL_COLLECTIVEMSG, &note,
 			   with_flags(post_of_ioc(msg->msg_iov, msg->iov_count,
 						  msg->datatype, msg->coll_addr,
 						  msg->context),

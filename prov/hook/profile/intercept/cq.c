@@ -8,56 +8,87 @@
 #include "unexpected/scout.h"
 
 /* Counts a read that is not on the fast path, and ends the call. */
-static cold_path ssize_t finish_read(struct object *cq, struct reading reading,
-				     ssize_t ret)
+static __attribute__((noinline)) ssize_t finish_read(struct object *cq,
+						     void *entries,
+						     size_t count,
+						     fi_addr_t *sources,
+						     ssize_t ret)
 {
-	if (!track_read(cq, reading.entries, reading.sources, ret)) {
+	struct reading reading = { entries, count, sources, sources != NULL };
+
+	if (unlikely(!track_read(cq, entries, sources, ret))) {
 		if (cq->scout)
 			ret = scout_idle(cq->scout, &reading);
-		track_idle_read(cq, reading.entries, reading.sources, ret);
+		track_idle_read(cq, entries, sources, ret);
 		chores_run(cq);
 	}
 	call_leave(true);
 	return ret;
 }
 
-static cold_path ssize_t read_scouted(struct object *cq, struct reading reading)
+static __attribute__((noinline)) ssize_t read_scouted(struct object *cq,
+						      void *entries,
+						      size_t count,
+						      fi_addr_t *sources,
+						      bool from)
 {
-	return finish_read(cq, reading, scout_read(cq->scout, &reading));
+	struct reading reading = { entries, count, sources, from };
+
+	return finish_read(cq, entries, count, sources,
+			   scout_read(cq->scout, &reading));
 }
 
-static always_inline ssize_t read_cq(struct fid_cq *fid, struct reading reading)
+static always_inline ssize_t read_cq(struct fid_cq *fid, struct reading reading,
+				     bool scouted)
 {
 	const struct hooked_simple *hooked = hooked_of(&fid->fid);
 	const struct fi_ops_cq *real = table_real(&hooked->table);
 	struct object *cq = hooked->base.object;
-	struct scout *scout = cq->scout;
+	bool counted = false;
 	ssize_t ret;
 
 	if (unlikely(!call_enter()))
 		return reading_try(&reading, real, fid);
-	if (scout && unlikely(!scout_pass(scout)))
-		return read_scouted(cq, reading);
+	if (scouted && unlikely(!scout_pass(cq->scout)))
+		return read_scouted(cq, reading.entries, reading.count,
+				    reading.sources, reading.from);
 	ret = reading_try(&reading, real, fid);
-	if (scout)
-		scout_passed(scout);
-	if (ret > 0)
-		track_read(cq, reading.entries, reading.sources, ret);
-	else if (unlikely(ret != -FI_EAGAIN || !track_empty_read(cq)))
-		return finish_read(cq, reading, ret);
+	if (scouted) {
+		counted = likely(ret == -FI_EAGAIN) && track_empty_read(cq);
+		scout_passed(cq->scout);
+	} else if (likely(ret == -FI_EAGAIN && guard_try(&cq->lane.guard))) {
+		counted = track_empty_read(cq);
+		guard_release(&cq->lane.guard);
+	}
+	if (!counted)
+		return finish_read(cq, reading.entries, reading.count,
+				   reading.sources, ret);
 	call_leave(true);
-	return ret;
+	return -FI_EAGAIN;
 }
 
 static ssize_t hook_cq_read(struct fid_cq *fid, void *buf, size_t count)
 {
-	return read_cq(fid, (struct reading){ .entries = buf, .count = count });
+	return read_cq(fid, (struct reading){ buf, count, NULL, false }, false);
 }
 
 static ssize_t hook_cq_readfrom(struct fid_cq *fid, void *buf, size_t count,
 				fi_addr_t *sources)
 {
-	return read_cq(fid, (struct reading){ buf, count, sources, true });
+	return read_cq(fid, (struct reading){ buf, count, sources, true },
+		       false);
+}
+
+static ssize_t scouted_read(struct fid_cq *fid, void *buf, size_t count)
+{
+	return read_cq(fid, (struct reading){ buf, count, NULL, false }, true);
+}
+
+static ssize_t scouted_readfrom(struct fid_cq *fid, void *buf, size_t count,
+				fi_addr_t *sources)
+{
+	return read_cq(fid, (struct reading){ buf, count, sources, true },
+		       true);
 }
 
 static ssize_t wait_for_cq(struct fid_cq *fid, struct reading reading,
@@ -73,7 +104,8 @@ static ssize_t wait_for_cq(struct fid_cq *fid, struct reading reading,
 	ret = cq->scout ? scout_wait(cq->scout, &reading, cond, timeout)
 			: reading_wait(&reading, real, fid, cond, timeout);
 	track_wake(cq, false);
-	return finish_read(cq, reading, ret);
+	return finish_read(cq, reading.entries, reading.count, reading.sources,
+			   ret);
 }
 
 static ssize_t hook_cq_sread(struct fid_cq *fid, void *buf, size_t count,
@@ -115,28 +147,45 @@ static ssize_t hook_cq_readerr(struct fid_cq *fid,
 
 static void cq_closed(struct hooked *hooked, int ret)
 {
-	if (!ret && hooked->object->scout)
+	if (!ret)
 		scout_closed(hooked->object->scout);
 }
 
-static const struct fi_ops_cq wrappers = {
-	.size = sizeof(struct fi_ops_cq),
-	.read = hook_cq_read,
-	.readfrom = hook_cq_readfrom,
-	.readerr = hook_cq_readerr,
-	.sread = hook_cq_sread,
-	.sreadfrom = hook_cq_sreadfrom,
+static const struct fi_ops_cq wrappers[] = {
+	{ .size = sizeof(struct fi_ops_cq),
+	  .read = hook_cq_read,
+	  .readfrom = hook_cq_readfrom,
+	  .readerr = hook_cq_readerr,
+	  .sread = hook_cq_sread,
+	  .sreadfrom = hook_cq_sreadfrom },
+	{ .size = sizeof(struct fi_ops_cq),
+	  .read = scouted_read,
+	  .readfrom = scouted_readfrom,
+	  .readerr = hook_cq_readerr,
+	  .sread = hook_cq_sread,
+	  .sreadfrom = hook_cq_sreadfrom },
 };
 
-static const struct table_kind kind = {
+static const struct table_kind plain_kind = {
 	.pointer = offsetof(struct fid_cq, ops),
-	.wrappers = &wrappers,
+	.wrappers = &wrappers[0],
 };
 
-static const struct table_kind *const kinds[] = { &kind };
+static const struct table_kind scouted_kind = {
+	.pointer = offsetof(struct fid_cq, ops),
+	.wrappers = &wrappers[1],
+};
 
-static const struct hooked_class cq_class = {
-	HOOKED_TABLES(struct hooked_simple, table, kinds),
+static const struct table_kind *const plain_kinds[] = { &plain_kind };
+static const struct table_kind *const scouted_kinds[] = { &scouted_kind };
+
+static const struct hooked_class plain_class = {
+	HOOKED_TABLES(struct hooked_simple, table, plain_kinds),
+	HOOKED_FID_OPS(hooked_plain_ops),
+};
+
+static const struct hooked_class scouted_class = {
+	HOOKED_TABLES(struct hooked_simple, table, scouted_kinds),
 	HOOKED_FID_OPS(hooked_plain_ops),
 	.closed = cq_closed,
 };
@@ -145,7 +194,7 @@ void hook_cq(struct fid_cq *cq, struct object *domain,
 	     const struct fi_cq_attr *attr)
 {
 	struct hooked_simple *hooked =
-		hooked_open(&cq->fid, &cq_class, REC_CQ, domain);
+		hooked_open(&cq->fid, &plain_class, REC_CQ, domain);
 	enum fi_cq_format format = attr->format;
 
 	if (!hooked)
@@ -156,4 +205,9 @@ void hook_cq(struct fid_cq *cq, struct object *domain,
 	cq_describe(hooked->base.object, format,
 		    quirk_data_unflagged(domain->rec->provider));
 	scout_open(hooked->base.object, cq, &hooked->table.real, attr);
+	if (!hooked->base.object->scout)
+		return;
+	hooked_restore(&hooked->base, &cq->fid);
+	hooked->base.class = &scouted_class;
+	hooked_capture(&hooked->base);
 }

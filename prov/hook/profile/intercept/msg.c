@@ -11,8 +11,9 @@ static always_inline const struct fi_ops_msg *real_ops(const struct fid_ep *ep)
 static ssize_t hook_recv(struct fid_ep *ep, void *buf, size_t len, void *desc,
 			 fi_addr_t addr, void *context)
 {
-	struct call call =
-		call_begin(ep, CALL_RECV, post_of(buf, len, addr, context));
+	struct rec_op note;
+	struct call call = call_begin(ep, CALL_RECV, &note,
+				      post_of(buf, len, addr, context));
 
 	return call_end(&call,
 			real_ops(ep)->recv(ep, buf, len, desc, addr, context));
@@ -22,7 +23,8 @@ static ssize_t hook_recvv(struct fid_ep *ep, const struct iovec *iov,
 			  void **desc, size_t count, fi_addr_t addr,
 			  void *context)
 {
-	struct call call = call_begin(ep, CALL_RECVV,
+	struct rec_op note;
+	struct call call = call_begin(ep, CALL_RECVV, &note,
 				      post_of_iov(iov, count, addr, context));
 
 	return call_end(&call, real_ops(ep)->recvv(ep, iov, desc, count, addr,
@@ -32,11 +34,12 @@ static ssize_t hook_recvv(struct fid_ep *ep, const struct iovec *iov,
 static ssize_t hook_recvmsg(struct fid_ep *ep, const struct fi_msg *msg,
 			    uint64_t flags)
 {
-	struct call call = call_begin_flagged(
-		ep, CALL_RECVMSG,
-		with_flags(post_of_iov(msg->msg_iov, msg->iov_count, msg->addr,
-				       msg->context),
-			   flags, 0));
+	struct rec_op note;
+	struct call call =
+		call_begin(ep, CALL_RECVMSG, &note,
+			   with_flags(post_of_iov(msg->msg_iov, msg->iov_count,
+						  msg->addr, msg->context),
+				      flags, 0));
 
 	return call_end(&call, real_ops(ep)->recvmsg(ep, msg, flags));
 }
@@ -44,8 +47,9 @@ static ssize_t hook_recvmsg(struct fid_ep *ep, const struct fi_msg *msg,
 static ssize_t hook_send(struct fid_ep *ep, const void *buf, size_t len,
 			 void *desc, fi_addr_t addr, void *context)
 {
-	struct call call =
-		call_begin(ep, CALL_SEND, post_of(buf, len, addr, context));
+	struct rec_op note;
+	struct call call = call_begin(ep, CALL_SEND, &note,
+				      post_of(buf, len, addr, context));
 
 	return call_end(&call,
 			real_ops(ep)->send(ep, buf, len, desc, addr, context));
@@ -55,7 +59,8 @@ static ssize_t hook_sendv(struct fid_ep *ep, const struct iovec *iov,
 			  void **desc, size_t count, fi_addr_t addr,
 			  void *context)
 {
-	struct call call = call_begin(ep, CALL_SENDV,
+	struct rec_op note;
+	struct call call = call_begin(ep, CALL_SENDV, &note,
 				      post_of_iov(iov, count, addr, context));
 
 	return call_end(&call, real_ops(ep)->sendv(ep, iov, desc, count, addr,
@@ -65,11 +70,12 @@ static ssize_t hook_sendv(struct fid_ep *ep, const struct iovec *iov,
 static ssize_t hook_sendmsg(struct fid_ep *ep, const struct fi_msg *msg,
 			    uint64_t flags)
 {
-	struct call call = call_begin_flagged(
-		ep, CALL_SENDMSG,
-		with_flags(post_of_iov(msg->msg_iov, msg->iov_count, msg->addr,
-				       msg->context),
-			   flags, msg->data));
+	struct rec_op note;
+	struct call call =
+		call_begin(ep, CALL_SENDMSG, &note,
+			   with_flags(post_of_iov(msg->msg_iov, msg->iov_count,
+						  msg->addr, msg->context),
+				      flags, msg->data));
 
 	return call_end(&call, real_ops(ep)->sendmsg(ep, msg, flags));
 }
@@ -77,8 +83,9 @@ static ssize_t hook_sendmsg(struct fid_ep *ep, const struct fi_msg *msg,
 static ssize_t hook_inject(struct fid_ep *ep, const void *buf, size_t len,
 			   fi_addr_t addr)
 {
-	struct call call = call_begin_flagged(ep, CALL_INJECT,
-					      post_of(buf, len, addr, NULL));
+	struct rec_op note;
+	struct call call = call_begin(ep, CALL_INJECT, &note,
+				      post_of(buf, len, addr, NULL));
 
 	return call_end(&call, real_ops(ep)->inject(ep, buf, len, addr));
 }
@@ -87,8 +94,9 @@ static ssize_t hook_senddata(struct fid_ep *ep, const void *buf, size_t len,
 			     void *desc, uint64_t data, fi_addr_t addr,
 			     void *context)
 {
+	struct rec_op note;
 	struct call call =
-		call_begin(ep, CALL_SENDDATA,
+		call_begin(ep, CALL_SENDDATA, &note,
 			   with_data(post_of(buf, len, addr, context), data));
 
 	return call_end(&call, real_ops(ep)->senddata(ep, buf, len, desc, data,
@@ -98,9 +106,10 @@ static ssize_t hook_senddata(struct fid_ep *ep, const void *buf, size_t len,
 static ssize_t hook_injectdata(struct fid_ep *ep, const void *buf, size_t len,
 			       uint64_t data, fi_addr_t addr)
 {
-	struct call call = call_begin_flagged(
-		ep, CALL_INJECTDATA,
-		with_data(post_of(buf, len, addr, NULL), data));
+	struct rec_op note;
+	struct call call =
+		call_begin(ep, CALL_INJECTDATA, &note,
+			   with_data(post_of(buf, len, addr, NULL), data));
 
 	return call_end(&call,
 			real_ops(ep)->injectdata(ep, buf, len, data, addr));

@@ -20,8 +20,9 @@ static ssize_t hook_read(struct fid_ep *ep, void *buf, size_t len, void *desc,
 			 fi_addr_t addr, uint64_t offset, uint64_t key,
 			 void *context)
 {
-	struct call call =
-		call_begin(ep, CALL_READ, post_of(buf, len, addr, context));
+	struct rec_op note;
+	struct call call = call_begin(ep, CALL_READ, &note,
+				      post_of(buf, len, addr, context));
 
 	return call_end(&call, real_ops(ep)->read(ep, buf, len, desc, addr,
 						  offset, key, context));
@@ -31,7 +32,8 @@ static ssize_t hook_readv(struct fid_ep *ep, const struct iovec *iov,
 			  void **desc, size_t count, fi_addr_t addr,
 			  uint64_t offset, uint64_t key, void *context)
 {
-	struct call call = call_begin(ep, CALL_READV,
+	struct rec_op note;
+	struct call call = call_begin(ep, CALL_READV, &note,
 				      post_of_iov(iov, count, addr, context));
 
 	return call_end(&call, real_ops(ep)->readv(ep, iov, desc, count, addr,
@@ -41,8 +43,9 @@ static ssize_t hook_readv(struct fid_ep *ep, const struct iovec *iov,
 static ssize_t hook_readmsg(struct fid_ep *ep, const struct fi_msg_rma *msg,
 			    uint64_t flags)
 {
+	struct rec_op note;
 	struct call call =
-		call_begin_flagged(ep, CALL_READMSG, post_of_msg(msg, flags));
+		call_begin(ep, CALL_READMSG, &note, post_of_msg(msg, flags));
 
 	return call_end(&call, real_ops(ep)->readmsg(ep, msg, flags));
 }
@@ -51,8 +54,9 @@ static ssize_t hook_write(struct fid_ep *ep, const void *buf, size_t len,
 			  void *desc, fi_addr_t addr, uint64_t offset,
 			  uint64_t key, void *context)
 {
-	struct call call =
-		call_begin(ep, CALL_WRITE, post_of(buf, len, addr, context));
+	struct rec_op note;
+	struct call call = call_begin(ep, CALL_WRITE, &note,
+				      post_of(buf, len, addr, context));
 
 	return call_end(&call, real_ops(ep)->write(ep, buf, len, desc, addr,
 						   offset, key, context));
@@ -62,7 +66,8 @@ static ssize_t hook_writev(struct fid_ep *ep, const struct iovec *iov,
 			   void **desc, size_t count, fi_addr_t addr,
 			   uint64_t offset, uint64_t key, void *context)
 {
-	struct call call = call_begin(ep, CALL_WRITEV,
+	struct rec_op note;
+	struct call call = call_begin(ep, CALL_WRITEV, &note,
 				      post_of_iov(iov, count, addr, context));
 
 	return call_end(&call, real_ops(ep)->writev(ep, iov, desc, count, addr,
@@ -72,8 +77,9 @@ static ssize_t hook_writev(struct fid_ep *ep, const struct iovec *iov,
 static ssize_t hook_writemsg(struct fid_ep *ep, const struct fi_msg_rma *msg,
 			     uint64_t flags)
 {
+	struct rec_op note;
 	struct call call =
-		call_begin_flagged(ep, CALL_WRITEMSG, post_of_msg(msg, flags));
+		call_begin(ep, CALL_WRITEMSG, &note, post_of_msg(msg, flags));
 
 	return call_end(&call, real_ops(ep)->writemsg(ep, msg, flags));
 }
@@ -81,8 +87,9 @@ static ssize_t hook_writemsg(struct fid_ep *ep, const struct fi_msg_rma *msg,
 static ssize_t hook_inject_write(struct fid_ep *ep, const void *buf, size_t len,
 				 fi_addr_t addr, uint64_t offset, uint64_t key)
 {
-	struct call call = call_begin_flagged(ep, CALL_INJECT_WRITE,
-					      post_of(buf, len, addr, NULL));
+	struct rec_op note;
+	struct call call = call_begin(ep, CALL_INJECT_WRITE, &note,
+				      post_of(buf, len, addr, NULL));
 
 	return call_end(&call,
 			real_ops(ep)->inject(ep, buf, len, addr, offset, key));
@@ -92,8 +99,9 @@ static ssize_t hook_writedata(struct fid_ep *ep, const void *buf, size_t len,
 			      void *desc, uint64_t data, fi_addr_t addr,
 			      uint64_t offset, uint64_t key, void *context)
 {
+	struct rec_op note;
 	struct call call =
-		call_begin(ep, CALL_WRITEDATA,
+		call_begin(ep, CALL_WRITEDATA, &note,
 			   with_data(post_of(buf, len, addr, context), data));
 
 	return call_end(&call,
@@ -105,9 +113,10 @@ static ssize_t hook_inject_writedata(struct fid_ep *ep, const void *buf,
 				     size_t len, uint64_t data, fi_addr_t addr,
 				     uint64_t offset, uint64_t key)
 {
-	struct call call = call_begin_flagged(
-		ep, CALL_INJECT_WRITEDATA,
-		with_data(post_of(buf, len, addr, NULL), data));
+	struct rec_op note;
+	struct call call =
+		call_begin(ep, CALL_INJECT_WRITEDATA, &note,
+			   with_data(post_of(buf, len, addr, NULL), data));
 
 	return call_end(&call, real_ops(ep)->injectdata(ep, buf, len, data,
 							addr, offset, key));

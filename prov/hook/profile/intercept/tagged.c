@@ -86,12 +86,13 @@ static ssize_t hook_trecv(struct fid_ep *ep, void *buf, size_t len, void *desc,
 {
 	struct post post = with_tag(post_of(buf, len, addr, context), tag);
 	struct watch *watch = watch_of(ep);
+	struct rec_op note;
 	struct call call;
 
 	if (watch && unlikely(!watch_pass(watch)))
 		return trecv_watched(ep, buf, len, desc, addr, tag, ignore,
 				     context);
-	call = call_begin(ep, CALL_TRECV, with_flags(post, 0, ignore));
+	call = call_begin(ep, CALL_TRECV, &note, with_flags(post, 0, ignore));
 	return receive_end(watch, &call,
 			   real_ops(ep)->recv(ep, buf, len, desc, addr, tag,
 					      ignore, context));
@@ -104,12 +105,13 @@ static ssize_t hook_trecvv(struct fid_ep *ep, const struct iovec *iov,
 	struct post post =
 		with_tag(post_of_iov(iov, count, addr, context), tag);
 	struct watch *watch = watch_of(ep);
+	struct rec_op note;
 	struct call call;
 
 	if (watch && unlikely(!watch_pass(watch)))
 		return trecvv_watched(ep, CALL_TRECVV, iov, desc, count, addr,
 				      tag, ignore, context);
-	call = call_begin(ep, CALL_TRECVV, with_flags(post, 0, ignore));
+	call = call_begin(ep, CALL_TRECVV, &note, with_flags(post, 0, ignore));
 	return receive_end(watch, &call,
 			   real_ops(ep)->recvv(ep, iov, desc, count, addr, tag,
 					       ignore, context));
@@ -120,11 +122,12 @@ static always_inline ssize_t receive_msg(struct fid_ep *ep, enum call_id id,
 					 uint64_t flags)
 {
 	struct watch *watch = flags & FI_PEER_TRANSFER ? NULL : watch_of(ep);
+	struct rec_op note;
 	struct call call;
 
 	if (watch && unlikely((flags & WATCHED_FLAGS) || !watch_pass(watch)))
 		return receive_watched(ep, id, msg, flags);
-	call = call_begin_flagged(ep, id, post_of_msg(msg, flags, msg->ignore));
+	call = call_begin(ep, id, &note, post_of_msg(msg, flags, msg->ignore));
 	return receive_end(watch, &call, real_ops(ep)->recvmsg(ep, msg, flags));
 }
 
@@ -139,8 +142,9 @@ static ssize_t hook_tsend(struct fid_ep *ep, const void *buf, size_t len,
 			  void *desc, fi_addr_t addr, uint64_t tag,
 			  void *context)
 {
+	struct rec_op note;
 	struct call call =
-		call_begin(ep, CALL_TSEND,
+		call_begin(ep, CALL_TSEND, &note,
 			   with_tag(post_of(buf, len, addr, context), tag));
 
 	return call_end(&call, real_ops(ep)->send(ep, buf, len, desc, addr, tag,
@@ -151,8 +155,9 @@ static ssize_t hook_tsendv(struct fid_ep *ep, const struct iovec *iov,
 			   void **desc, size_t count, fi_addr_t addr,
 			   uint64_t tag, void *context)
 {
+	struct rec_op note;
 	struct call call = call_begin(
-		ep, CALL_TSENDV,
+		ep, CALL_TSENDV, &note,
 		with_tag(post_of_iov(iov, count, addr, context), tag));
 
 	return call_end(&call, real_ops(ep)->sendv(ep, iov, desc, count, addr,
@@ -162,8 +167,9 @@ static ssize_t hook_tsendv(struct fid_ep *ep, const struct iovec *iov,
 static ssize_t hook_tsendmsg(struct fid_ep *ep, const struct fi_msg_tagged *msg,
 			     uint64_t flags)
 {
-	struct call call = call_begin_flagged(
-		ep, CALL_TSENDMSG, post_of_msg(msg, flags, msg->data));
+	struct rec_op note;
+	struct call call = call_begin(ep, CALL_TSENDMSG, &note,
+				      post_of_msg(msg, flags, msg->data));
 
 	return call_end(&call, real_ops(ep)->sendmsg(ep, msg, flags));
 }
@@ -171,8 +177,10 @@ static ssize_t hook_tsendmsg(struct fid_ep *ep, const struct fi_msg_tagged *msg,
 static ssize_t hook_tinject(struct fid_ep *ep, const void *buf, size_t len,
 			    fi_addr_t addr, uint64_t tag)
 {
-	struct call call = call_begin_flagged(
-		ep, CALL_TINJECT, with_tag(post_of(buf, len, addr, NULL), tag));
+	struct rec_op note;
+	struct call call =
+		call_begin(ep, CALL_TINJECT, &note,
+			   with_tag(post_of(buf, len, addr, NULL), tag));
 
 	return call_end(&call, real_ops(ep)->inject(ep, buf, len, addr, tag));
 }
@@ -181,8 +189,9 @@ static ssize_t hook_tsenddata(struct fid_ep *ep, const void *buf, size_t len,
 			      void *desc, uint64_t data, fi_addr_t addr,
 			      uint64_t tag, void *context)
 {
+	struct rec_op note;
 	struct call call = call_begin(
-		ep, CALL_TSENDDATA,
+		ep, CALL_TSENDDATA, &note,
 		with_data(with_tag(post_of(buf, len, addr, context), tag),
 			  data));
 
@@ -193,8 +202,9 @@ static ssize_t hook_tsenddata(struct fid_ep *ep, const void *buf, size_t len,
 static ssize_t hook_tinjectdata(struct fid_ep *ep, const void *buf, size_t len,
 				uint64_t data, fi_addr_t addr, uint64_t tag)
 {
-	struct call call = call_begin_flagged(
-		ep, CALL_TINJECTDATA,
+	struct rec_op note;
+	struct call call = call_begin(
+		ep, CALL_TINJECTDATA, &note,
 		with_data(with_tag(post_of(buf, len, addr, NULL), tag), data));
 
 	return call_end(

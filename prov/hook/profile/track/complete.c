@@ -10,7 +10,8 @@
 #define RX_FLAGS (FI_RECV | FI_MULTI_RECV)
 #define TX_FLAGS (FI_SEND | FI_READ | FI_WRITE | FI_COLLECTIVE)
 #define REMOTE_FLAGS (FI_REMOTE_READ | FI_REMOTE_WRITE)
-#define UNUSUAL_OP (REC_OP_MULTI_RECV | REC_OP_TIMED | REC_OP_POSTING)
+#define UNUSUAL_OP \
+	(REC_OP_MULTI_RECV | REC_OP_TIMED | REC_OP_POSTING | REC_OP_PEEK)
 
 /* An entry in any format. What the format lacks is 0. */
 struct completion {
@@ -287,49 +288,72 @@ static __attribute__((noinline)) void complete_any(struct object *cq,
 	complete(cq, &done);
 }
 
-/* The usual case of complete_any(): a plain operation, alone in its bucket. */
-static always_inline bool complete_plain(struct object *cq,
+/* The only operation in a bucket that has the context, or NULL. */
+static always_inline struct op *sole_op(struct op *head, uint64_t context)
+{
+	struct op *op = head, *found = NULL;
+
+	if (unlikely(!head))
+		return NULL;
+	if (likely(head->next == head))
+		return likely(head->rec.context == context) ? head : NULL;
+	do {
+		if (op->rec.context == context && found)
+			return NULL;
+		if (op->rec.context == context)
+			found = op;
+		op = op->next;
+	} while (op != head);
+	return found;
+}
+
+/* The usual case of complete_any(): a plain operation, plainly named. */
+static always_inline bool complete_plain(struct object *cq, enum rec_side side,
 					 const struct fi_cq_tagged_entry *entry,
 					 const fi_addr_t *source)
 {
 	uint64_t context = (uintptr_t) entry->op_context;
-	enum rec_side side = entry->flags & FI_RECV ? REC_RX : REC_TX;
 	struct op **bucket = lane_bucket(&cq->lane, context, side);
-	struct op *op = *bucket;
-	struct queue *queue;
+	struct op *op = sole_op(*bucket, context);
 
-	if (unlikely(!op || op->next != op || op->rec.context != context ||
-		     (op->rec.flags & UNUSUAL_OP) ||
-		     op->rec.call == CALL_TPEEK ||
+	if (unlikely(!op || (op->rec.flags & UNUSUAL_OP) ||
 		     (entry->flags & (REMOTE_FLAGS | FI_MULTI_RECV))))
 		return false;
-	queue = op->queue;
+	bucket_remove(bucket, op);
+	op->queue->counters[QUEUE_PENDING]--;
 	if (side == REC_RX)
-		count_received(cq, queue, &op->rec, entry,
+		count_received(cq, op->queue, &op->rec, entry,
 			       source ? *source : FI_ADDR_NOTAVAIL);
 	else
-		count_transmitted(queue, &op->rec);
-	queue->counters[QUEUE_PENDING]--;
-	*bucket = NULL;
+		count_transmitted(op->queue, &op->rec);
 	lane_retire(&cq->lane, op, REC_OP_DONE);
 	return true;
 }
 
-static void complete_all(struct object *cq, const char *entries,
-			 const fi_addr_t *sources, size_t count)
+/* Returns the bytes received. The length of a transmit is undefined. */
+static always_inline uint64_t
+complete_tagged(struct object *cq, const struct fi_cq_tagged_entry *entry,
+		const fi_addr_t *source, size_t count)
 {
-	enum fi_cq_format format = cq->rec->cq_format;
-	bool plain = format == FI_CQ_FORMAT_TAGGED && cq->lane.buckets;
+	const struct fi_cq_tagged_entry *end = entry + count;
+	uint64_t bytes = 0;
 
-	for (size_t i = 0; i < count; i++, entries += entry_sizes[format])
-		if (unlikely(!plain) ||
-		    !complete_plain(cq, (const void *) entries,
-				    sources ? &sources[i] : NULL))
-			complete_any(cq, entries,
-				     sources ? sources[i] : FI_ADDR_NOTAVAIL);
+	for (; entry < end; entry++, source += source != NULL) {
+		bool plain;
+
+		if (entry->flags & FI_RECV) {
+			bytes += entry->len;
+			plain = complete_plain(cq, REC_RX, entry, source);
+		} else {
+			plain = complete_plain(cq, REC_TX, entry, source);
+		}
+		if (unlikely(!plain))
+			complete_any(cq, entry,
+				     source ? *source : FI_ADDR_NOTAVAIL);
+	}
+	return bytes;
 }
 
-/* The length of a transmit completion is undefined. */
 static uint64_t received_bytes(const char *entries, size_t count, size_t stride)
 {
 	uint64_t bytes = 0;
@@ -342,22 +366,33 @@ static uint64_t received_bytes(const char *entries, size_t count, size_t stride)
 	return bytes;
 }
 
-static void count_entries(struct object *cq, const void *entries,
+static void count_entries(struct object *cq, const char *entries,
 			  const fi_addr_t *sources, size_t count)
 {
 	enum fi_cq_format format = cq->rec->cq_format;
+	size_t stride = entry_sizes[format];
+	uint64_t *counters = cq->counters;
 
-	cq->counters[COUNTER_CQ_ENTRIES] += count;
-	if (format > FI_CQ_FORMAT_CONTEXT)
-		cq->counters[COUNTER_CQ_BYTES] +=
-			received_bytes(entries, count, entry_sizes[format]);
-	else
-		cq->counters[COUNTER_CQ_BARE] += count;
-	if (params.level != REC_LEVEL_FULL)
-		return;
+	counters[COUNTER_CQ_ENTRIES] += count;
 	cq->rec->last_entry_ns = cq->lane.now;
-	if (format != FI_CQ_FORMAT_UNSPEC)
-		complete_all(cq, entries, sources, count);
+	if (likely(format == FI_CQ_FORMAT_TAGGED) && cq->lane.buckets) {
+		counters[COUNTER_CQ_BYTES] +=
+			sources ? complete_tagged(cq, (const void *) entries,
+						  sources, count)
+				: complete_tagged(cq, (const void *) entries,
+						  NULL, count);
+		return;
+	}
+	if (format > FI_CQ_FORMAT_CONTEXT)
+		counters[COUNTER_CQ_BYTES] +=
+			received_bytes(entries, count, stride);
+	else
+		counters[COUNTER_CQ_BARE] += count;
+	if (params.level != REC_LEVEL_FULL || format == FI_CQ_FORMAT_UNSPEC)
+		return;
+	for (size_t i = 0; i < count; i++)
+		complete_any(cq, entries + i * stride,
+			     sources ? sources[i] : FI_ADDR_NOTAVAIL);
 }
 
 static always_inline void count_read(struct object *cq, const void *entries,
@@ -377,8 +412,11 @@ bool track_read(struct object *cq, const void *entries,
 	if (!guard_enter(&cq->lane.guard))
 		return true;
 	cq->progress += ret > 0;
-	idle = poll_note(cq) && ret == -FI_EAGAIN;
-	if (!idle)
+	poll_note(cq);
+	idle = ret == -FI_EAGAIN && LOAD_RELAXED(cq->idle_ns) != cq->lane.now;
+	if (idle)
+		STORE_RELAXED(cq->idle_ns, cq->lane.now);
+	else
 		count_read(cq, entries, sources, ret);
 	guard_leave(&cq->lane.guard);
 	return !idle;

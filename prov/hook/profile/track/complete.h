@@ -13,7 +13,7 @@ void cq_describe(struct object *cq, enum fi_cq_format format,
 
 /*
  * A read of a CQ that returned ret, with the entries and, if it asked for
- * them, their sources. An empty read that falls due for the clock returns
+ * them, their sources. The first empty read in each tick of the clock returns
  * false: do what waits for an idle moment, then count it with what it gives.
  */
 bool track_read(struct object *cq, const void *entries,

@@ -11,7 +11,7 @@
 #define FIBONACCI UINT64_C(0x9e3779b97f4a7c15)
 
 /* The process's record. */
-extern struct record record;
+extern struct record record __attribute__((__visibility__("hidden")));
 
 struct keyed {
 	uint32_t *slots;
@@ -55,6 +55,6 @@ static always_inline void *keyed_find(const struct keyed *index, uint64_t key)
 }
 
 /* Gives a key a new entry from the pool, in place of any that it had. */
-void *keyed_add(struct keyed *index, uint64_t key, struct pool *pool);
+cold_path void *keyed_add(struct keyed *index, uint64_t key, struct pool *pool);
 
 #endif

@@ -6,13 +6,6 @@
 
 #define FIRST_SHIFT 56
 
-/*
- * Each event reads the coarse clock until this many have seen the same value;
- * for the rest of that tick, one in BURST_STRIDE does.
- */
-#define BURST_THRESHOLD 512
-#define BURST_STRIDE 32
-
 /* The first operations are all timed; then a prime, to miss any period. */
 #define TIMED_AT_START 64
 #define TIMING_PERIOD 509
@@ -54,32 +47,20 @@ void lane_close_table(struct lane *lane)
 	pool_release(&lane->pool, &record);
 }
 
-uint32_t lane_read_clock(struct lane *lane)
+void lane_stamp(struct lane *lane, struct rec_op *op)
 {
-	uint64_t now = clock_ns(CLOCK_MONOTONIC_COARSE);
-
-	if (now != lane->now) {
-		lane->now = now;
-		lane->clock_reads = 0;
-		lane->polls_left = 0;
-	}
-	return ++lane->clock_reads < BURST_THRESHOLD ? 1 : BURST_STRIDE;
+	STORE_RELAXED(lane->next_stamp, lane->serial + lane_read_clock(lane));
+	if (!(op->flags & REC_OP_TIMED))
+		op->time_ns = lane->now;
 }
 
-void lane_stamp(struct lane *lane, struct op *op)
+void lane_time(struct lane *lane, struct op *op)
 {
-	lane->next_stamp = lane->serial + lane_read_clock(lane);
-	if (!op)
-		return;
-	op->rec.time_ns = lane->now;
-	if (lane->serial >= lane->next_timed) {
-		op->rec.time_ns = clock_ns(CLOCK_MONOTONIC);
-		op->rec.flags |= REC_OP_TIMED;
-		lane->next_timed =
-			lane->serial +
-			(lane->serial < TIMED_AT_START ? 1 : TIMING_PERIOD);
-	}
-	lane->next_stamp = MIN(lane->next_stamp, lane->next_timed);
+	op->rec.time_ns = clock_ns(CLOCK_MONOTONIC);
+	op->rec.flags |= REC_OP_TIMED;
+	lane->next_timed =
+		lane->serial +
+		(lane->serial < TIMED_AT_START ? 0 : TIMING_PERIOD - 1);
 }
 
 /* If there is no memory for it, the rings just get longer. */

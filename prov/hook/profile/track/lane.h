@@ -10,6 +10,13 @@
 #include "guard.h"
 #include "track/keyed.h"
 
+/*
+ * Each event reads the coarse clock until this many have seen the same value;
+ * for the rest of that tick, one in BURST_STRIDE does.
+ */
+#define BURST_THRESHOLD 512
+#define BURST_STRIDE 32
+
 struct queue;
 
 /* Those that share a bucket form a ring, oldest first. */
@@ -25,14 +32,15 @@ struct lane {
 
 	/*
 	 * A clock read would cost as much as all the rest, so in a burst posts
-	 * and polls share one. See lane_read_clock().
+	 * and polls share one. A CQ's only poller may set next_stamp and
+	 * polls_left from outside the guard: a race costs one late reading.
 	 */
 	uint64_t now;
 	uint64_t serial;
 	uint64_t next_stamp;  /* the serial whose post reads the clock */
 	int32_t polls_left;   /* before a poll does */
 	uint32_t clock_reads; /* since the clock last moved */
-	uint64_t next_timed;
+	uint64_t next_timed;  /* the last serial before one that is timed */
 
 	/* NULL where nothing is ever pending. */
 	struct op **buckets;
@@ -53,10 +61,23 @@ bool lane_open_table(struct lane *lane, uint32_t owner);
 void lane_close_table(struct lane *lane);
 
 /* Refreshes now. Returns how many events may go by before the next read. */
-uint32_t lane_read_clock(struct lane *lane);
+static inline uint32_t lane_read_clock(struct lane *lane)
+{
+	uint64_t now = clock_ns(CLOCK_MONOTONIC_COARSE);
 
-/* Refreshes now for a post, and times op precisely if its turn has come. */
-void lane_stamp(struct lane *lane, struct op *op);
+	if (now != lane->now) {
+		lane->now = now;
+		lane->clock_reads = 0;
+		STORE_RELAXED(lane->polls_left, 0);
+	}
+	return ++lane->clock_reads < BURST_THRESHOLD ? 1 : BURST_STRIDE;
+}
+
+/* Refreshes now, for an operation that has just been posted. */
+__attribute__((noinline)) void lane_stamp(struct lane *lane, struct rec_op *op);
+
+/* Times an operation precisely, and chooses the next. */
+void lane_time(struct lane *lane, struct op *op);
 
 /* A new entry, or NULL if the table is full. */
 struct op *lane_grow(struct lane *lane);

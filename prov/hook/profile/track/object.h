@@ -77,7 +77,8 @@ struct object {
 	/* CQs, counters and EQs */
 	uint64_t progress;	/* rises with each entry, or is the value */
 	uint64_t progress_seen; /* when the clock was last read */
-	uint64_t data_flags;	/* any of these makes an entry's data valid */
+	uint64_t idle_ns; /* when an empty read last left time for other work */
+	uint64_t data_flags; /* any of these makes an entry's data valid */
 	struct shared_link *shared;
 	uint64_t next_stall_check_ns;
 
@@ -144,7 +145,8 @@ void object_get(struct object *object);
 void object_put(struct object *object);
 
 /* Makes a series on first use; under the guard of whoever writes it. */
-uint64_t *object_new_series(struct object *object, unsigned int series);
+cold_path uint64_t *object_new_series(struct object *object,
+				      unsigned int series);
 
 static always_inline uint64_t *object_series(struct object *object,
 					     unsigned int series)

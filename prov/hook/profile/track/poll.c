@@ -7,13 +7,15 @@
 void poll_tick(struct object *object)
 {
 	struct lane *lane = &object->lane;
+	int32_t stride;
 
 	object->rec->armed = 0;
 	if (params.level != REC_LEVEL_FULL) {
-		lane->polls_left = INT32_MAX;
+		STORE_RELAXED(lane->polls_left, INT32_MAX);
 		return;
 	}
-	lane->polls_left = (int32_t) lane_read_clock(lane);
+	stride = (int32_t) lane_read_clock(lane);
+	STORE_RELAXED(lane->polls_left, stride);
 	object->rec->last_poll_ns = lane->now;
 	/* It came since the last tick. The later time raises no false alarm. */
 	if (object->progress != object->progress_seen)
@@ -25,7 +27,7 @@ static void note_progress(struct object *object, uint64_t progress)
 {
 	if (progress != object->progress) {
 		object->progress = progress;
-		object->lane.polls_left = 0;
+		STORE_RELAXED(object->lane.polls_left, 0);
 	}
 }
 
@@ -94,6 +96,6 @@ void track_armed(struct object *object)
 		return;
 	poll_tick(object);
 	object->rec->armed = 1;
-	object->lane.polls_left = 0;
+	STORE_RELAXED(object->lane.polls_left, 0);
 	guard_leave(&object->lane.guard);
 }

@@ -8,38 +8,43 @@
 /* Brings the times of the last poll and entry up to date. Under the guard. */
 void poll_tick(struct object *object);
 
-/* Notes a poll, under the guard. Returns whether it read the clock. */
-static always_inline bool poll_note(struct object *object)
+/* Notes a poll, if that takes no clock. */
+static always_inline bool poll_quickly(struct lane *lane)
 {
-	struct lane *lane = &object->lane;
+	int32_t left = LOAD_RELAXED(lane->polls_left) - 1;
 
 	/* The application may have computed for long before it next posts. */
-	lane->next_stamp = 0;
-	if (likely(--lane->polls_left > 0))
-		return false;
-	poll_tick(object);
-	return true;
+	STORE_RELAXED(lane->next_stamp, 0);
+	STORE_RELAXED(lane->polls_left, left);
+	return likely(left > 0);
+}
+
+/* Notes a poll, under the guard. */
+static always_inline void poll_note(struct object *object)
+{
+	if (!poll_quickly(&object->lane))
+		poll_tick(object);
 }
 
 /*
- * Counts an empty CQ read if that takes no lock and no clock. If not, it is
- * for track_read().
+ * Counts an empty read, unless it is one for track_read(). The caller is in the
+ * guard, or else is the only thread that has read the CQ and keeps others out.
  */
 static always_inline bool track_empty_read(struct object *cq)
 {
-	struct lane *lane = &cq->lane;
-	bool counted;
+	uint64_t *empty = &cq->counters[COUNTER_CQ_EMPTY];
 
-	if (!guard_try(&lane->guard))
+	if (!poll_quickly(&cq->lane))
 		return false;
-	counted = likely(lane->polls_left > 1);
-	if (counted) {
-		lane->polls_left--;
-		lane->next_stamp = 0;
-		cq->counters[COUNTER_CQ_EMPTY]++;
-	}
-	guard_release(&lane->guard);
-	return counted;
+	STORE_RELAXED(*empty, *empty + 1);
+	return true;
+}
+
+/* Makes the CQ's next empty read an idle one. Needs no lock. */
+static inline void poll_hasten(struct object *cq)
+{
+	STORE_RELAXED(cq->idle_ns, 0);
+	STORE_RELAXED(cq->lane.polls_left, 0);
 }
 
 /* A read of a poll set. */

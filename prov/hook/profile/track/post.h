@@ -25,19 +25,24 @@ struct post {
 	uint64_t flags;
 };
 
-/* From track_begin() to track_end(). */
-struct ticket {
-	struct op *op;
-	uint64_t serial;
-};
-
-/* The rare cases. They take copies, so that a post can stay in registers. */
-void track_refusal(struct queue *queue, enum call_id call, struct post post,
-		   struct ticket ticket, ssize_t ret);
-void track_peer_dropped(struct queue *queue);
+/*
+ * The rare cases, out of line. note is where track_begin() describes an
+ * operation that is not in the table; of one that is, it keeps the serial.
+ */
+cold_path struct op *track_begin_slow(struct queue *queue, struct rec_op *note);
+cold_path void track_end_slow(struct queue *queue, enum call_id call,
+			      struct op *op, const struct rec_op *note,
+			      ssize_t ret);
+cold_path void track_peer_dropped(struct queue *queue);
 
 /* Counts an operation that completed before its call returned. */
 void track_confirm(struct op *op);
+
+static always_inline struct object *queue_object(struct queue *queue,
+						 enum rec_side side)
+{
+	return container_of(queue - side, struct object, queue);
+}
 
 static always_inline bool call_injects(enum call_id call)
 {
@@ -62,7 +67,8 @@ static always_inline uint8_t op_flags(enum call_id call, uint64_t flags)
 		return flags & FI_MULTI_RECV ? REC_OP_MULTI_RECV : 0;
 	if (call != CALL_TRECVMSG && call != CALL_TPEEK)
 		return 0;
-	return (flags & FI_CLAIM ? REC_OP_CLAIM : 0) |
+	return (call == CALL_TPEEK ? REC_OP_PEEK : 0) |
+	       (flags & FI_CLAIM ? REC_OP_CLAIM : 0) |
 	       (flags & FI_DISCARD ? REC_OP_DISCARD : 0) |
 	       (flags & FI_MULTI_RECV ? REC_OP_MULTI_RECV : 0);
 }
@@ -81,49 +87,82 @@ static always_inline uint64_t post_peer(const struct queue *queue,
 	return (addr & queue->peer_mask) | queue->peer_fill;
 }
 
-static always_inline void op_fill(struct op *op, struct queue *queue,
-				  enum call_id call, const struct post *post,
-				  uint8_t flags)
+static always_inline void describe_op(struct rec_op *op,
+				      const struct queue *queue,
+				      enum call_id call,
+				      const struct post *post, uint8_t flags)
 {
-	struct lane *lane = queue->lane;
-
-	op->rec.context = (uintptr_t) post->context;
-	op->rec.buffer = (uintptr_t) post->buf;
-	op->rec.length = post->len;
-	op->rec.peer = post_peer(queue, call, post);
-	op->rec.tag = post->tag;
-	op->rec.ignore = post->ignore;
-	op->rec.time_ns = lane->now;
-	op->rec.serial = lane->serial;
-	op->rec.endpoint = queue->id;
-	op->rec.call = (uint8_t) call;
-	op->rec.flags = op_flags(call, post->flags) | flags;
+	op->context = (uintptr_t) post->context;
+	op->buffer = (uintptr_t) post->buf;
+	op->length = post->len;
+	op->peer = post_peer(queue, call, post);
+	op->tag = post->tag;
+	op->ignore = post->ignore;
+	op->endpoint = queue->id;
+	op->call = (uint8_t) call;
+	op->flags = op_flags(call, post->flags) | flags;
 }
 
-static always_inline struct ticket track_begin(struct queue *queue,
-					       enum call_id call,
-					       const struct post *post)
+/* What describe_op() sets, word by word: it was only just written so. */
+static always_inline void op_copy(struct rec_op *op, const struct rec_op *note)
+{
+	op->context = note->context;
+	op->buffer = note->buffer;
+	op->length = note->length;
+	op->peer = note->peer;
+	op->tag = note->tag;
+	op->ignore = note->ignore;
+	op->endpoint = note->endpoint;
+	op->call = note->call;
+	op->flags = note->flags;
+}
+
+/* Enters a described operation in the table, under the guard. */
+static always_inline void list_op(struct op *op, struct queue *queue,
+				  struct lane *lane, struct op **bucket,
+				  struct rec_op *note)
+{
+	op->rec.time_ns = lane->now;
+	op->rec.serial = note->serial = ++lane->serial;
+	op->queue = queue;
+	bucket_append(bucket, op);
+	RECORD_PUBLISH(op->rec.state, REC_OP_PENDING);
+}
+
+/* Returns the operation's entry in the table, or NULL if it has none. */
+static always_inline struct op *track_begin(struct queue *queue,
+					    enum call_id call,
+					    const struct post *post,
+					    struct rec_op *note)
 {
 	struct lane *lane = queue->lane;
-	struct ticket ticket = { 0 };
 	struct op *op;
 
-	if (!queue_follows(queue, call, post->flags) ||
-	    !guard_enter(&lane->guard))
-		return ticket;
-	op = lane_take(lane);
-	if (likely(op)) {
-		ticket = (struct ticket){ op, ++lane->serial };
-		op_fill(op, queue, call, post, REC_OP_POSTING);
-		op->queue = queue;
-		bucket_append(lane_bucket(lane, op->rec.context, side_of(call)),
-			      op);
-		if (unlikely(lane->serial >= lane->next_stamp))
-			lane_stamp(lane, op);
-		RECORD_PUBLISH(op->rec.state, REC_OP_PENDING);
+	if (!queue->detailed) {
+		note->length = post->len;
+		return NULL;
 	}
-	guard_leave(&lane->guard);
-	return ticket;
+	if (unlikely(!queue_follows(queue, call, post->flags))) {
+		describe_op(note, queue, call, post, 0);
+		return NULL;
+	}
+	if (likely(guard_try(&lane->guard))) {
+		op = lane->spare;
+		if (likely(op && lane->serial < lane->next_timed)) {
+			lane->spare = op->next;
+			describe_op(&op->rec, queue, call, post,
+				    REC_OP_POSTING);
+			list_op(op, queue, lane,
+				lane_bucket(lane, (uintptr_t) post->context,
+					    side_of(call)),
+				note);
+			guard_release(&lane->guard);
+			return op;
+		}
+		guard_release(&lane->guard);
+	}
+	describe_op(note, queue, call, post, REC_OP_POSTING);
+	return track_begin_slow(queue, note);
 }
 
 static always_inline void count_success(struct object *object,
@@ -166,77 +205,70 @@ static always_inline void count_peer(struct queue *queue, enum call_id call,
 	}
 }
 
-static always_inline void count_progress(struct queue *queue, enum call_id call,
-					 const struct rec_op *op)
+/* After the call, where a clock read does not delay the message. */
+static always_inline void count_progress(struct queue *queue, struct lane *lane,
+					 enum call_id call, struct rec_op *op)
 {
+	if (unlikely(lane->serial >= LOAD_RELAXED(lane->next_stamp)))
+		lane_stamp(lane, op);
 	queue->counters[QUEUE_EAGAIN_RUN] = 0;
-	queue->rec->last_post_ns = queue->lane->now;
+	queue->rec->last_post_ns = lane->now;
 	count_peer(queue, call, op);
 }
 
-static always_inline void count_pending(struct queue *queue, enum call_id call,
-					struct op *op)
+static always_inline void count_pending(struct queue *queue, struct lane *lane,
+					enum call_id call, struct op *op)
 {
 	uint64_t *counters = queue->counters;
 
-	op->rec.flags &= (uint8_t) ~REC_OP_POSTING;
-	count_success(queue->object, call, op->rec.length);
+	count_success(queue_object(queue, side_of(call)), call, op->rec.length);
 	if (call == CALL_TPEEK) {
 		queue->peeks++;
-		return;
+	} else {
+		if (unlikely(++counters[QUEUE_PENDING] > counters[QUEUE_PEAK]))
+			counters[QUEUE_PEAK] = counters[QUEUE_PENDING];
+		count_progress(queue, lane, call, &op->rec);
 	}
-	if (unlikely(++counters[QUEUE_PENDING] > counters[QUEUE_PEAK]))
-		counters[QUEUE_PEAK] = counters[QUEUE_PENDING];
-	count_progress(queue, call, &op->rec);
+	op->rec.flags &= (uint8_t) ~REC_OP_POSTING;
 }
 
 /* An operation that is not pending goes straight into the history. */
-static always_inline void count_unfollowed(struct queue *queue,
-					   enum call_id call,
-					   const struct post *post)
+static always_inline void count_unlisted(struct queue *queue, struct lane *lane,
+					 enum call_id call,
+					 const struct rec_op *note)
 {
-	struct lane *lane = queue->lane;
-	struct op unlisted, *op;
+	struct rec_op unkept, *op;
 
-	if (call == CALL_TPEEK)
+	count_success(queue_object(queue, side_of(call)), call, note->length);
+	if (!queue->detailed || call == CALL_TPEEK)
 		return;
-	if (unlikely(++lane->serial >= lane->next_stamp))
-		lane_stamp(lane, NULL);
-	op = likely(lane->buckets) ? lane_recycle(lane) : &unlisted;
-	op_fill(op, queue, call, post, 0);
-	RECORD_PUBLISH(op->rec.state, REC_OP_SILENT);
-	queue->counters[queue_follows(queue, call, post->flags)
-				? QUEUE_DROPPED
-				: QUEUE_SILENT]++;
-	count_progress(queue, call, &op->rec);
-}
-
-static always_inline bool ticket_open(struct ticket ticket)
-{
-	return ticket.op->rec.serial == ticket.serial &&
-	       (ticket.op->rec.flags & REC_OP_POSTING);
+	op = likely(lane->buckets) ? &lane_recycle(lane)->rec : &unkept;
+	op_copy(op, note);
+	op->time_ns = lane->now;
+	op->serial = ++lane->serial;
+	op->flags &= (uint8_t) ~REC_OP_POSTING;
+	RECORD_PUBLISH(op->state, REC_OP_SILENT);
+	queue->counters[note->flags & REC_OP_POSTING ? QUEUE_DROPPED
+						     : QUEUE_SILENT]++;
+	count_progress(queue, lane, call, op);
 }
 
 static always_inline void track_end(struct queue *queue, enum call_id call,
-				    const struct post *post,
-				    struct ticket ticket, ssize_t ret)
+				    struct op *op, const struct rec_op *note,
+				    ssize_t ret)
 {
 	struct lane *lane = queue->lane;
 
-	if (unlikely(ret)) {
-		track_refusal(queue, call, *post, ticket, ret);
+	if (unlikely(ret || !guard_try(&lane->guard))) {
+		track_end_slow(queue, call, op, note, ret);
 		return;
 	}
-	if (!guard_enter(&lane->guard))
-		return;
-	if (!ticket.op) {
-		count_success(queue->object, call, post->len);
-		if (queue->detailed)
-			count_unfollowed(queue, call, post);
-	} else if (likely(ticket_open(ticket))) {
-		count_pending(queue, call, ticket.op);
-	}
-	guard_leave(&lane->guard);
+	/* No other thread has ever entered, so none has reaped it. */
+	if (op)
+		count_pending(queue, lane, call, op);
+	else
+		count_unlisted(queue, lane, call, note);
+	guard_release(&lane->guard);
 }
 
 /* Counts a call that failed, under the guard of whoever makes such calls. */

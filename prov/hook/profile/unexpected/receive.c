@@ -210,7 +210,8 @@ ssize_t watch_receive(struct watch *watch, const struct receive *receive,
 	struct queue *queue = &watch->endpoint->queue[REC_RX];
 	struct pattern pattern = pattern_of(receive);
 	struct scout *scout = watch->scout;
-	struct ticket ticket;
+	struct rec_op note;
+	struct op *op;
 	bool ready, stranger_first;
 	ssize_t ret = -FI_EAGAIN;
 
@@ -219,11 +220,11 @@ ssize_t watch_receive(struct watch *watch, const struct receive *receive,
 	ready = look_first(watch);
 	stranger_first = watch->tracking && !collects_claim(receive->flags) &&
 			 claim_stranger_fits(watch, &pattern);
-	ticket = track_begin(queue, receive->call, post);
+	op = track_begin(queue, receive->call, post, &note);
 	if (ready)
 		ret = stranger_first ? pass_on(watch, receive)
 				     : serve(watch, receive);
-	track_end(queue, receive->call, post, ticket, ret);
+	track_end(queue, receive->call, op, &note, ret);
 	scout_leave(scout);
 	return ret;
 }
