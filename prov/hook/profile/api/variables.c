@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -158,15 +159,19 @@ static void add_counters(void)
 }
 
 /* Adds a variable that is like the first of its run, but index words on. */
-static void add_next(const struct variable *first, unsigned int index,
-		     const char *stem, const char *leaf)
+printf_like(3, 4) static void add_next(const struct variable *first,
+				       unsigned int index, const char *format,
+				       ...)
 {
 	struct variable variable = *first;
+	va_list args;
 
 	variable.id += index;
 	variable.first_word += index;
 	variable.words = 1;
-	snprintf(variable.name, sizeof(variable.name), "%s.%s", stem, leaf);
+	va_start(args, format);
+	vsnprintf(variable.name, sizeof(variable.name), format, args);
+	va_end(args);
 	variables_add(&variable);
 }
 
@@ -174,13 +179,9 @@ static void add_next(const struct variable *first, unsigned int index,
 static void add_histogram(const struct variable *first, const char *stem,
 			  unsigned int buckets)
 {
-	for (unsigned int bucket = 0; bucket < buckets; bucket++) {
-		char least[sizeof("4398046511104")];
-
-		snprintf(least, sizeof(least), "%" PRIu64,
+	for (unsigned int bucket = 0; bucket < buckets; bucket++)
+		add_next(first, bucket, "%s.%" PRIu64, stem,
 			 bucket_floor(bucket));
-		add_next(first, bucket, stem, least);
-	}
 }
 
 static void add_errors(void)
@@ -193,7 +194,7 @@ static void add_errors(void)
 	};
 
 	for (enum error_id error = 0; error < ERRORS; error++)
-		add_next(&first, error, "cq.error", error_descs[error].name);
+		add_next(&first, error, "cq.error.%s", error_descs[error].name);
 }
 
 static void add_objects(enum id_range range, enum rec_series series,
@@ -208,7 +209,7 @@ static void add_objects(enum id_range range, enum rec_series series,
 	};
 
 	for (enum rec_type type = REC_FABRIC; type < REC_TYPES; type++)
-		add_next(&first, type, type_names[type], leaf);
+		add_next(&first, type, "%s.%s", type_names[type], leaf);
 }
 
 static void add_times(void)
@@ -271,7 +272,7 @@ static void add_call(enum call_id call)
 		.series = REC_SERIES_CALLS + call,
 		.first_word = REC_CALL_SIZES,
 	};
-	char stem[sizeof(sizes.name) - sizeof("2147483648")];
+	char stem[sizeof(sizes.name)];
 
 	for (uint32_t i = 0; i < ARRAY_SIZE(figures); i++) {
 		struct variable variable = sizes;
