@@ -222,6 +222,11 @@ def case_hpcc():
             *(spread(ratios(runs, variant)) for variant in variants)]])
 
 
+def case_startup():
+    subprocess.run(["bash", f"{os.path.dirname(__file__)}/startup.sh"],
+                   check=True)
+
+
 CASES = {name.removeprefix("case_"): case for name, case in globals().items()
          if name.startswith("case_")}
 

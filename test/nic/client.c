@@ -4,8 +4,10 @@
  * order. Each is a step from the table below, and perhaps =VALUE.
  */
 #include <arpa/inet.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -81,13 +83,22 @@ static void open_domain(const char *unused)
 	REQUIRE(CPU_EQUAL(&before, &after));
 	CHECK(fi_av_open(net.domain, &attr, &net.av, NULL));
 	port = port_open(&net, NULL);
+}
+
+/* Only when it is needed, so that the other steps work with no hook. */
+static void need_profile(void)
+{
+	if (profile)
+		return;
 	CHECK(fi_profile_open(&port->ep->fid, 0, &profile, NULL));
 	CHECK(fi_profile_open_ext(&profile->fid, &ext));
 }
 
 static void close_domain(const char *unused)
 {
-	CHECK(fi_profile_close(profile));
+	if (profile)
+		CHECK(fi_profile_close(profile));
+	profile = NULL;
 	port_close(port);
 	CHECK(fi_close(&net.av->fid));
 	CHECK(fi_close(&net.domain->fid));
@@ -147,6 +158,7 @@ static void sleep_until(const char *file)
 
 static void reset(const char *unused)
 {
+	need_profile();
 	fi_profile_reset(profile, 0);
 }
 
@@ -160,6 +172,7 @@ static void print_variable(const char *name)
 	size_t size = sizeof(value);
 	uint32_t id;
 
+	need_profile();
 	CHECK(ext->find_var(profile, name, &id));
 	CHECK(ext->describe_var(profile, id, &about));
 	if (profile->ops->read_var(profile, id, &value, &size) == -FI_ENODATA)
@@ -182,6 +195,7 @@ static void print_nics(const char *unused)
 	} list[MAX_LISTED];
 	size_t count = MAX_LISTED, counted = 0;
 
+	need_profile();
 	list[0].nic.size = sizeof(size_t);
 	EXPECT(ext->query_nics(profile, &list[0].nic, &count), -FI_ETOOSMALL);
 	EXPECT(ext->query_nics(profile, NULL, &counted), 0);
@@ -203,6 +217,7 @@ static void print_counters(const char *unused)
 	static struct fi_profile_nic_counter list[MAX_LISTED];
 	size_t count = MAX_LISTED;
 
+	need_profile();
 	list[0].size = sizeof(list[0]);
 	count = (size_t) CHECK(ext->query_nic_counters(profile, list, &count));
 	for (size_t i = 0; i < count; i++)
@@ -212,6 +227,43 @@ static void print_counters(const char *unused)
 			       list[i].nic, list[i].port, list[i].source,
 			       list[i].name, list[i].change, list[i].unit,
 			       list[i].concern, list[i].state);
+}
+
+static void *read_again_and_again(void *unused)
+{
+	uint32_t ids[2];
+	uint64_t values[ARRAY_SIZE(ids)];
+
+	CHECK(ext->find_var(profile, "nic.count", &ids[0]));
+	CHECK(ext->find_var(profile, "nic.tx_bytes", &ids[1]));
+	for (int i = 0; i < 50; i++) {
+		CHECK(ext->read_vars(profile, ids, values, ARRAY_SIZE(ids)));
+		EXPECT(values[0], 1);
+		EXPECT(values[1], 0);
+	}
+	return NULL;
+}
+
+/* Other threads read, while this one polls and opens the named domain. */
+static void race(const char *domain_name)
+{
+	struct fi_cq_tagged_entry entry;
+	struct fid_domain *domain;
+	pthread_t readers[2];
+
+	need_profile();
+	name_domain(domain_name);
+	for (size_t i = 0; i < ARRAY_SIZE(readers); i++)
+		EXPECT(pthread_create(&readers[i], NULL, read_again_and_again,
+				      NULL),
+		       0);
+	for (int i = 0; i < 50; i++) {
+		CHECK(fi_domain(net.fabric, info, &domain, NULL));
+		EXPECT(fi_cq_read(port->rx_cq, &entry, 1), -FI_EAGAIN);
+		CHECK(fi_close(&domain->fid));
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(readers); i++)
+		EXPECT(pthread_join(readers[i], NULL), 0);
 }
 
 /* The child takes the remaining steps, on a fabric of its own. */
@@ -226,6 +278,27 @@ static void go_on_in_child(const char *unused)
 		exit(EXIT_SUCCESS);
 	}
 	net = (struct net){ 0 };
+	profile = NULL;
+}
+
+static void load(const char *library)
+{
+	REQUIRE(dlopen(library, RTLD_NOW));
+}
+
+/* Microseconds since the last such step: elapsed, then on a CPU. */
+static void print_lap(const char *unused)
+{
+	static uint64_t wall, cpu;
+	uint64_t wall_now = clock_ns(CLOCK_MONOTONIC);
+	uint64_t cpu_now = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+
+	if (wall)
+		printf("%" PRIu64 " %" PRIu64 "\n",
+		       (wall_now - wall) / NS_PER_US,
+		       (cpu_now - cpu) / NS_PER_US);
+	wall = wall_now;
+	cpu = cpu_now;
 }
 
 static void die(const char *unused)
@@ -237,15 +310,27 @@ static const struct {
 	const char *name;
 	void (*take)(const char *value);
 } steps[] = {
-	{ "domain", name_domain },    { "nic", name_nic },
-	{ "bus", place_nic },	      { "source", set_source },
-	{ "open", open_domain },      { "close-domain", close_domain },
-	{ "close", close_all },	      { "send", send_bytes },
-	{ "bind", bind_to },	      { "sh", run_shell },
-	{ "poll-until", poll_until }, { "sleep-until", sleep_until },
-	{ "reset", reset },	      { "var", print_variable },
-	{ "nics", print_nics },	      { "counters", print_counters },
-	{ "fork", go_on_in_child },   { "die", die },
+	{ "domain", name_domain },
+	{ "nic", name_nic },
+	{ "bus", place_nic },
+	{ "source", set_source },
+	{ "open", open_domain },
+	{ "close-domain", close_domain },
+	{ "close", close_all },
+	{ "send", send_bytes },
+	{ "bind", bind_to },
+	{ "sh", run_shell },
+	{ "poll-until", poll_until },
+	{ "sleep-until", sleep_until },
+	{ "reset", reset },
+	{ "var", print_variable },
+	{ "nics", print_nics },
+	{ "counters", print_counters },
+	{ "race", race },
+	{ "fork", go_on_in_child },
+	{ "load", load },
+	{ "lap", print_lap },
+	{ "die", die },
 };
 
 int main(int argc, char **argv)

@@ -82,6 +82,9 @@ printed "nic.tx_bytes 1024" "nic.rx_bytes 0" \
 	"nic.tx_bytes 16" "nic.rx_bytes 100 (the counter was reset)"
 says report "wire, host-wide 1.0 KiB out, at least 100 B (reset) in; port 1 link_downed at least 155 events (saturated)"
 
+FI_PROFILE_STALL=0.001 client domain=mlx5_0 open race=bond0 close
+says report "NIC ens1 under bond0"
+
 # Slingshot, which hwloc does not name
 pci 0000:86:00.0 0200 17db:0501 "$CPU_B" 1002 1003
 device cxi cxi0 0000:86:00.0
