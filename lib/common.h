@@ -11,10 +11,10 @@
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
-#ifndef container_of
+/* libfabric's own puts no parentheses around ptr. */
+#undef container_of
 #define container_of(ptr, type, field) \
 	((type *) ((char *) (ptr) - (offsetof(type, field))))
-#endif
 
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
