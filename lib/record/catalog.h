@@ -138,12 +138,10 @@ static inline bool series_sends(unsigned int series)
 				call_descs[call].direction == DIRECTION_WRITE);
 }
 
-static always_inline unsigned int bucket_of(uint64_t value,
-					    unsigned int buckets)
+static always_inline size_t bucket_of(uint64_t value, unsigned int buckets)
 {
-	if (unlikely(value >> (buckets - 2)))
-		return buckets - 1;
-	return 63 ^ (unsigned int) __builtin_clzll(value * 2 + 1);
+	value = MIN(value, UINT64_C(1) << (buckets - 2));
+	return 63 ^ (size_t) __builtin_clzll(value * 2 + 1);
 }
 
 /* The least value that falls in a bucket. */

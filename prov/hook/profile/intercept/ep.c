@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "intercept/ep.h"
 #include "intercept/quirks.h"
+#include "params.h"
 #include "track/endpoint.h"
 #include "unexpected/watch.h"
 
-static const struct hooked_class ep_class;
+static const struct hooked_class *ep_class(void);
 
 void ep_lend(struct hooked_ep *hooked)
 {
@@ -105,7 +106,7 @@ static void hook_alias(struct hooked_ep *original, const struct fi_alias *alias)
 	struct hooked_ep *hooked;
 
 	hooked_restore(&original->base, fid);
-	table_restore(&original->base.ops, &ep_class.fid_ops, fid);
+	table_restore(&original->base.ops, &original->base.class->fid_ops, fid);
 	hooked = hooked_open(fid, original->base.class, REC_ALIAS, endpoint);
 	if (!hooked)
 		return;
@@ -163,7 +164,7 @@ static struct hooked_ep *hook_context(struct fid_ep *ep, enum rec_type type,
 	const struct hooked_ep *parent = hooked_of(&scalable->fid);
 	enum rec_side side = type == REC_TX_CTX ? REC_TX : REC_RX;
 	struct hooked_ep *hooked =
-		hook_ep(ep, &ep_class, type,
+		hook_ep(ep, ep_class(), type,
 			counted_object(&scalable->fid, outermost), NULL);
 
 	if (hooked)
@@ -251,27 +252,38 @@ static const struct table_kind ep_kind = {
 	.wrappers = &wrappers,
 };
 
-static const struct table_kind *const kinds[EP_TABLES] = {
-	[EP_OPS] = &ep_kind,
-	[EP_CM] = &cm_kind,
-	[EP_TAGGED] = &tagged_kind,
-	[EP_MSG] = &msg_kind,
-	[EP_RMA] = &rma_kind,
-	[EP_ATOMIC] = &atomic_kind,
-	[EP_COLLECTIVE] = &collective_kind,
-};
+#define KINDS_AT(level)                                                     \
+	{                                                                   \
+		[EP_OPS] = &ep_kind, [EP_CM] = &cm_kind,                    \
+		[EP_TAGGED] = &tagged_kind_##level,                         \
+		[EP_MSG] = &msg_kind_##level, [EP_RMA] = &rma_kind_##level, \
+		[EP_ATOMIC] = &atomic_kind_##level,                         \
+		[EP_COLLECTIVE] = &collective_kind_##level,                 \
+	}
+
+static const struct table_kind *const counts_kinds[] = KINDS_AT(counts);
+static const struct table_kind *const full_kinds[] = KINDS_AT(full);
 
 static const struct table_kind *const scalable_kinds[] = {
 	[EP_OPS] = &ep_kind,
 	[EP_CM] = &cm_kind,
 };
 
-static const struct hooked_class ep_class = {
-	HOOKED_TABLES(struct hooked_ep, tables, kinds),
-	HOOKED_FID_OPS(fid_wrappers),
-	.closing = ep_closing,
-	.closed = ep_closed,
-};
+static const struct hooked_class *ep_class(void)
+{
+	static const struct hooked_class counts = {
+		HOOKED_TABLES(struct hooked_ep, tables, counts_kinds),
+		HOOKED_FID_OPS(fid_wrappers),
+	};
+	static const struct hooked_class full = {
+		HOOKED_TABLES(struct hooked_ep, tables, full_kinds),
+		HOOKED_FID_OPS(fid_wrappers),
+		.closing = ep_closing,
+		.closed = ep_closed,
+	};
+
+	return params.level == REC_LEVEL_FULL ? &full : &counts;
+}
 
 static const struct hooked_class scalable_class = {
 	HOOKED_TABLES(struct hooked_ep, tables, scalable_kinds),
@@ -281,7 +293,7 @@ static const struct hooked_class scalable_class = {
 void hook_endpoint(struct fid_ep *ep, struct object *domain,
 		   const struct fi_info *info)
 {
-	hook_ep(ep, &ep_class, REC_EP, domain, info);
+	hook_ep(ep, ep_class(), REC_EP, domain, info);
 }
 
 void hook_scalable_ep(struct fid_ep *ep, struct object *domain,
@@ -294,7 +306,7 @@ void hook_shared_rx(struct fid_ep *ep, struct object *domain,
 		    const struct fi_rx_attr *attr)
 {
 	struct hooked_ep *hooked =
-		hook_ep(ep, &ep_class, REC_SHARED_RX, domain, NULL);
+		hook_ep(ep, ep_class(), REC_SHARED_RX, domain, NULL);
 
 	if (!hooked)
 		return;

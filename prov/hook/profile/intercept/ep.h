@@ -51,7 +51,11 @@ void ep_enabled(struct hooked_ep *hooked);
 /* Asks the provider for its address. Returns the length, or 0. */
 size_t ep_learn_address(struct hooked_ep *hooked);
 
-extern const struct table_kind cm_kind, msg_kind, tagged_kind, rma_kind,
-	atomic_kind, collective_kind;
+extern const struct table_kind cm_kind;
+extern const struct table_kind msg_kind_counts, msg_kind_full;
+extern const struct table_kind tagged_kind_counts, tagged_kind_full;
+extern const struct table_kind rma_kind_counts, rma_kind_full;
+extern const struct table_kind atomic_kind_counts, atomic_kind_full;
+extern const struct table_kind collective_kind_counts, collective_kind_full;
 
 #endif

@@ -45,20 +45,22 @@ static always_inline void count_received(const struct object *cq,
 					 const struct fi_cq_tagged_entry *entry,
 					 fi_addr_t source)
 {
-	bool tagged = op->call >= CALL_TRECV;
+	uint64_t data = entry->flags & cq->data_flags ? entry->data : 0;
+	uint64_t length = entry->len, tag = REC_UNTAGGED;
+	uint64_t *counters = queue->counters;
 	struct rec_peer *peer;
 
-	if (op->peer == REC_ANY_PEER && queue->has_source)
+	if (source != FI_ADDR_NOTAVAIL && op->peer == REC_ANY_PEER &&
+	    queue->has_source)
 		op->peer = source;
-	op->length = entry->len;
-	op->tag = tagged ? entry->tag : 0;
-	queue->counters[QUEUE_COMPLETED]++;
-	queue->counters[QUEUE_BYTES] += entry->len;
+	if (likely(op->call >= CALL_TRECV))
+		op->tag = tag = entry->tag;
+	op->length = length;
+	counters[QUEUE_COMPLETED]++;
+	counters[QUEUE_BYTES] += length;
 	peer = peers_get(&queue->messages, op->peer);
 	if (likely(peer))
-		peer_add_message(
-			peer, entry->len, tagged ? entry->tag : REC_UNTAGGED,
-			entry->flags & cq->data_flags ? entry->data : 0);
+		peer_add_message(peer, length, tag, data);
 	else
 		track_peer_dropped(queue);
 }
@@ -288,15 +290,11 @@ static __attribute__((noinline)) void complete_any(struct object *cq,
 	complete(cq, &done);
 }
 
-/* The only operation in a bucket that has the context, or NULL. */
+/* The only operation in a ring that has the context, or NULL. */
 static always_inline struct op *sole_op(struct op *head, uint64_t context)
 {
 	struct op *op = head, *found = NULL;
 
-	if (unlikely(!head))
-		return NULL;
-	if (likely(head->next == head))
-		return likely(head->rec.context == context) ? head : NULL;
 	do {
 		if (op->rec.context == context && found)
 			return NULL;
@@ -307,19 +305,40 @@ static always_inline struct op *sole_op(struct op *head, uint64_t context)
 	return found;
 }
 
+/* Takes it out of the table, if it is plain and alone in having the context. */
+static always_inline struct op *take_plain(struct op **bucket, uint64_t context)
+{
+	struct op *op = *bucket;
+
+	if (unlikely(!op))
+		return NULL;
+	if (likely(op->next == op)) {
+		if (unlikely(op->rec.context != context ||
+			     (op->rec.flags & UNUSUAL_OP)))
+			return NULL;
+		*bucket = NULL;
+		return op;
+	}
+	op = sole_op(op, context);
+	if (!op || (op->rec.flags & UNUSUAL_OP))
+		return NULL;
+	bucket_remove(bucket, op);
+	return op;
+}
+
 /* The usual case of complete_any(): a plain operation, plainly named. */
 static always_inline bool complete_plain(struct object *cq, enum rec_side side,
 					 const struct fi_cq_tagged_entry *entry,
 					 const fi_addr_t *source)
 {
 	uint64_t context = (uintptr_t) entry->op_context;
-	struct op **bucket = lane_bucket(&cq->lane, context, side);
-	struct op *op = sole_op(*bucket, context);
+	struct op *op;
 
-	if (unlikely(!op || (op->rec.flags & UNUSUAL_OP) ||
-		     (entry->flags & (REMOTE_FLAGS | FI_MULTI_RECV))))
+	if (unlikely(entry->flags & (REMOTE_FLAGS | FI_MULTI_RECV)))
 		return false;
-	bucket_remove(bucket, op);
+	op = take_plain(lane_bucket(&cq->lane, context, side), context);
+	if (unlikely(!op))
+		return false;
 	op->queue->counters[QUEUE_PENDING]--;
 	if (side == REC_RX)
 		count_received(cq, op->queue, &op->rec, entry,
@@ -356,9 +375,10 @@ complete_tagged(struct object *cq, const struct fi_cq_tagged_entry *entry,
 
 static uint64_t received_bytes(const char *entries, size_t count, size_t stride)
 {
+	const char *end = entries + count * stride;
 	uint64_t bytes = 0;
 
-	for (; count; count--, entries += stride) {
+	for (; entries < end; entries += stride) {
 		const struct fi_cq_msg_entry *entry = (const void *) entries;
 
 		bytes += entry->flags & FI_RECV ? entry->len : 0;
@@ -412,7 +432,10 @@ bool track_read(struct object *cq, const void *entries,
 	if (!guard_enter(&cq->lane.guard))
 		return true;
 	cq->progress += ret > 0;
-	poll_note(cq);
+	if (ret == -FI_EAGAIN)
+		poll_note_empty(cq);
+	else
+		poll_note(cq);
 	idle = ret == -FI_EAGAIN && LOAD_RELAXED(cq->idle_ns) != cq->lane.now;
 	if (idle)
 		STORE_RELAXED(cq->idle_ns, cq->lane.now);

@@ -30,7 +30,6 @@ void endpoint_init(struct object *endpoint)
 			.rec = &endpoint->rec->queue[side],
 			.object = endpoint,
 			.id = id,
-			.detailed = params.level == REC_LEVEL_FULL,
 			.peer_mask = UINT64_MAX,
 		};
 	peers_init(&tx->messages, REC_SENT, id, sizeof(struct rec_peer),
@@ -42,7 +41,7 @@ void endpoint_init(struct object *endpoint)
 	peers_init(&endpoint->read, REC_READ, id, REC_PEER_MIN_SIZE, MAX_PEERS);
 
 	/* Receives may be posted to it before any CQ is known. */
-	if (endpoint->type == REC_SHARED_RX && rx->detailed) {
+	if (endpoint->type == REC_SHARED_RX && params.level == REC_LEVEL_FULL) {
 		lane_open_table(&endpoint->lane, id);
 		rx->implied_flags = rx->followed_flags = FI_COMPLETION;
 	}
@@ -234,7 +233,7 @@ static void bind_cq(struct queue *queue, struct object *cq, uint64_t flags)
 	queue->rec->cq = cq->id;
 	queue->implied_flags =
 		flags & FI_SELECTIVE_COMPLETION ? 0 : FI_COMPLETION;
-	if (queue->detailed && cq->rec->cq_format != FI_CQ_FORMAT_UNSPEC)
+	if (cq->rec->cq_format != FI_CQ_FORMAT_UNSPEC)
 		queue->followed_flags = FI_COMPLETION;
 }
 

@@ -21,6 +21,17 @@ void keyed_release(struct keyed *index)
 	keyed_init(index);
 }
 
+/* The slot that holds a key, or the empty one where it would go. */
+static uint32_t *keyed_slot(const struct keyed *index, uint64_t key)
+{
+	size_t slot = (key * FIBONACCI) >> index->shift;
+	const uint64_t *entry;
+
+	while ((entry = keyed_at(index, slot)) && *entry != key)
+		slot = (slot + 1) & (keyed_capacity(index) - 1);
+	return &index->slots[slot];
+}
+
 static bool grow(struct keyed *index)
 {
 	struct keyed grown = {

@@ -34,24 +34,18 @@ static inline void *keyed_at(const struct keyed *index, size_t slot)
 				  : NULL;
 }
 
-/* The slot that holds a key, or the empty one where it would go. */
-static always_inline uint32_t *keyed_slot(const struct keyed *index,
-					  uint64_t key)
+static always_inline void *keyed_find(const struct keyed *index, uint64_t key)
 {
 	size_t slot = (key * FIBONACCI) >> index->shift;
 
-	while (unlikely(index->slots[slot] &&
-			*(uint64_t *) record_at(&record, index->slots[slot]) !=
-				key))
+	while (likely(index->slots[slot])) {
+		uint64_t *entry = record_at(&record, index->slots[slot]);
+
+		if (likely(*entry == key))
+			return entry;
 		slot = (slot + 1) & (keyed_capacity(index) - 1);
-	return &index->slots[slot];
-}
-
-static always_inline void *keyed_find(const struct keyed *index, uint64_t key)
-{
-	uint32_t offset = *keyed_slot(index, key);
-
-	return likely(offset) ? record_at(&record, offset) : NULL;
+	}
+	return NULL;
 }
 
 /* Gives a key a new entry from the pool, in place of any that it had. */

@@ -49,7 +49,9 @@ void lane_close_table(struct lane *lane)
 
 void lane_stamp(struct lane *lane, struct rec_op *op)
 {
-	STORE_RELAXED(lane->next_stamp, lane->serial + lane_read_clock(lane));
+	lane->next_stamp = lane->serial + lane_read_clock(lane);
+	/* So that the next poll clears next_stamp. */
+	STORE_RELAXED(lane->next_poll, 0);
 	if (!(op->flags & REC_OP_TIMED))
 		op->time_ns = lane->now;
 }

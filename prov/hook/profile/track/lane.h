@@ -12,10 +12,11 @@
 
 /*
  * Each event reads the coarse clock until this many have seen the same value;
- * for the rest of that tick, one in BURST_STRIDE does.
+ * for the rest of that tick, one in BURST_STRIDE does. Empty polls work up to
+ * their own stride anew after each entry: see poll_note_empty().
  */
 #define BURST_THRESHOLD 512
-#define BURST_STRIDE 32
+#define BURST_STRIDE 64
 
 struct queue;
 
@@ -32,13 +33,12 @@ struct lane {
 
 	/*
 	 * A clock read would cost as much as all the rest, so in a burst posts
-	 * and polls share one. A CQ's only poller may set next_stamp and
-	 * polls_left from outside the guard: a race costs one late reading.
+	 * and polls share one. Any thread may clear next_poll.
 	 */
 	uint64_t now;
 	uint64_t serial;
 	uint64_t next_stamp;  /* the serial whose post reads the clock */
-	int32_t polls_left;   /* before a poll does */
+	uint64_t next_poll;   /* the count of empty polls that does */
 	uint32_t clock_reads; /* since the clock last moved */
 	uint64_t next_timed;  /* the last serial before one that is timed */
 
@@ -68,7 +68,7 @@ static inline uint32_t lane_read_clock(struct lane *lane)
 	if (now != lane->now) {
 		lane->now = now;
 		lane->clock_reads = 0;
-		STORE_RELAXED(lane->polls_left, 0);
+		STORE_RELAXED(lane->next_poll, 0);
 	}
 	return ++lane->clock_reads < BURST_THRESHOLD ? 1 : BURST_STRIDE;
 }

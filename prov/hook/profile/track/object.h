@@ -40,7 +40,7 @@ struct queue {
 	uint64_t peer_mask;
 	uint64_t peer_fill;
 	uint32_t id;
-	bool detailed;	 /* level full */
+
 	bool has_source; /* fi_cq_readfrom gives the sender */
 	struct peers messages;
 	struct object *cq;
@@ -77,6 +77,8 @@ struct object {
 	/* CQs, counters and EQs */
 	uint64_t progress;	/* rises with each entry, or is the value */
 	uint64_t progress_seen; /* when the clock was last read */
+	int32_t reads_left; /* before one reads the clock; see also next_poll */
+	uint32_t poll_shift;
 	uint64_t idle_ns; /* when an empty read last left time for other work */
 	uint64_t data_flags; /* any of these makes an entry's data valid */
 	struct shared_link *shared;

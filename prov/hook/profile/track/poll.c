@@ -4,30 +4,52 @@
 #include "params.h"
 #include "track/poll.h"
 
+/* Each reading of the clock lets twice as many polls by, up to 2 to this. */
+#define MAX_POLL_SHIFT 8
+
 void poll_tick(struct object *object)
 {
 	struct lane *lane = &object->lane;
-	int32_t stride;
 
 	object->rec->armed = 0;
 	if (params.level != REC_LEVEL_FULL) {
-		STORE_RELAXED(lane->polls_left, INT32_MAX);
+		object->reads_left = INT32_MAX;
 		return;
 	}
-	stride = (int32_t) lane_read_clock(lane);
-	STORE_RELAXED(lane->polls_left, stride);
+	object->reads_left = (int32_t) lane_read_clock(lane);
 	object->rec->last_poll_ns = lane->now;
 	/* It came since the last tick. The later time raises no false alarm. */
-	if (object->progress != object->progress_seen)
+	if (object->progress != object->progress_seen) {
 		object->rec->last_entry_ns = lane->now;
-	object->progress_seen = object->progress;
+		object->progress_seen = object->progress;
+		object->poll_shift = 0;
+	}
+}
+
+/*
+ * A spin that ends in an entry may be followed by a poll each second, which
+ * must not go unnoted for long. So the stride starts again from 1.
+ */
+void poll_note_empty(struct object *cq)
+{
+	uint64_t count = cq->counters[COUNTER_CQ_EMPTY] + 1;
+
+	cq->lane.next_stamp = 0;
+	if (count < LOAD_RELAXED(cq->lane.next_poll))
+		return;
+	poll_tick(cq);
+	if (cq->reads_left == 1)
+		cq->poll_shift = 0;
+	STORE_RELAXED(cq->lane.next_poll,
+		      count + (UINT64_C(1) << cq->poll_shift));
+	cq->poll_shift += cq->poll_shift < MAX_POLL_SHIFT;
 }
 
 static void note_progress(struct object *object, uint64_t progress)
 {
 	if (progress != object->progress) {
 		object->progress = progress;
-		STORE_RELAXED(object->lane.polls_left, 0);
+		object->reads_left = 0;
 	}
 }
 
@@ -96,6 +118,7 @@ void track_armed(struct object *object)
 		return;
 	poll_tick(object);
 	object->rec->armed = 1;
-	STORE_RELAXED(object->lane.polls_left, 0);
+	object->reads_left = 0;
+	STORE_RELAXED(object->lane.next_poll, 0);
 	guard_leave(&object->lane.guard);
 }

@@ -8,23 +8,18 @@
 /* Brings the times of the last poll and entry up to date. Under the guard. */
 void poll_tick(struct object *object);
 
-/* Notes a poll, if that takes no clock. */
-static always_inline bool poll_quickly(struct lane *lane)
-{
-	int32_t left = LOAD_RELAXED(lane->polls_left) - 1;
-
-	/* The application may have computed for long before it next posts. */
-	STORE_RELAXED(lane->next_stamp, 0);
-	STORE_RELAXED(lane->polls_left, left);
-	return likely(left > 0);
-}
-
-/* Notes a poll, under the guard. */
+/* Notes a read other than an empty one of a CQ, under the guard. */
 static always_inline void poll_note(struct object *object)
 {
-	if (!poll_quickly(&object->lane))
+	/* The application may compute for long before it next posts. */
+	object->lane.next_stamp = 0;
+	if (unlikely(--object->reads_left <= 0))
 		poll_tick(object);
+	STORE_RELAXED(object->lane.next_poll, 0);
 }
+
+/* Notes an empty read of a CQ, under the guard and before it is counted. */
+void poll_note_empty(struct object *cq);
 
 /*
  * Counts an empty read, unless it is one for track_read(). The caller is in the
@@ -33,10 +28,11 @@ static always_inline void poll_note(struct object *object)
 static always_inline bool track_empty_read(struct object *cq)
 {
 	uint64_t *empty = &cq->counters[COUNTER_CQ_EMPTY];
+	uint64_t count = *empty + 1;
 
-	if (!poll_quickly(&cq->lane))
+	if (unlikely(count >= LOAD_RELAXED(cq->lane.next_poll)))
 		return false;
-	STORE_RELAXED(*empty, *empty + 1);
+	STORE_RELAXED(*empty, count);
 	return true;
 }
 
@@ -44,7 +40,7 @@ static always_inline bool track_empty_read(struct object *cq)
 static inline void poll_hasten(struct object *cq)
 {
 	STORE_RELAXED(cq->idle_ns, 0);
-	STORE_RELAXED(cq->lane.polls_left, 0);
+	STORE_RELAXED(cq->lane.next_poll, 0);
 }
 
 /* A read of a poll set. */

@@ -60,7 +60,7 @@ static void count_refusal(struct queue *queue, enum call_id call, struct op *op,
 			  const struct rec_op *note, ssize_t ret)
 {
 	count_failure(queue->object, call, ret);
-	if (ret == -FI_EAGAIN && queue->detailed && call != CALL_TPEEK)
+	if (ret == -FI_EAGAIN && call != CALL_TPEEK)
 		extend_eagain_run(queue, op ? &op->rec : note);
 	if (op) {
 		bucket_remove(lane_bucket_of(queue->lane, op), op);
@@ -93,4 +93,16 @@ void track_end_slow(struct queue *queue, enum call_id call, struct op *op,
 		count_unlisted(queue, lane, call, note);
 	}
 	guard_leave(&lane->guard);
+}
+
+void track_count_slow(struct queue *queue, enum call_id call, size_t len,
+		      ssize_t ret)
+{
+	if (!guard_enter(&queue->lane->guard))
+		return;
+	if (ret)
+		count_failure(queue->object, call, ret);
+	else
+		count_success(queue->object, call, len);
+	guard_leave(&queue->lane->guard);
 }

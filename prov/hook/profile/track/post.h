@@ -33,6 +33,8 @@ cold_path struct op *track_begin_slow(struct queue *queue, struct rec_op *note);
 cold_path void track_end_slow(struct queue *queue, enum call_id call,
 			      struct op *op, const struct rec_op *note,
 			      ssize_t ret);
+cold_path void track_count_slow(struct queue *queue, enum call_id call,
+				size_t len, ssize_t ret);
 cold_path void track_peer_dropped(struct queue *queue);
 
 /* Counts an operation that completed before its call returned. */
@@ -41,7 +43,9 @@ void track_confirm(struct op *op);
 static always_inline struct object *queue_object(struct queue *queue,
 						 enum rec_side side)
 {
-	return container_of(queue - side, struct object, queue);
+	struct queue *first = queue - side;
+
+	return container_of(first, struct object, queue);
 }
 
 static always_inline bool call_injects(enum call_id call)
@@ -138,10 +142,6 @@ static always_inline struct op *track_begin(struct queue *queue,
 	struct lane *lane = queue->lane;
 	struct op *op;
 
-	if (!queue->detailed) {
-		note->length = post->len;
-		return NULL;
-	}
 	if (unlikely(!queue_follows(queue, call, post->flags))) {
 		describe_op(note, queue, call, post, 0);
 		return NULL;
@@ -165,15 +165,21 @@ static always_inline struct op *track_begin(struct queue *queue,
 	return track_begin_slow(queue, note);
 }
 
+static always_inline void add_size(uint64_t *words, uint64_t len)
+{
+	uint64_t *sizes = &words[REC_CALL_SIZES];
+
+	words[REC_CALL_BYTES] += len;
+	sizes[bucket_of(len, REC_SIZE_BUCKETS)]++;
+}
+
 static always_inline void count_success(struct object *object,
 					enum call_id call, uint64_t len)
 {
 	uint64_t *words = object_series(object, REC_SERIES_CALLS + call);
 
-	if (likely(words)) {
-		words[REC_CALL_BYTES] += len;
-		words[REC_CALL_SIZES + bucket_of(len, REC_SIZE_BUCKETS)]++;
-	}
+	if (likely(words))
+		add_size(words, len);
 }
 
 /* Adds a transmit operation to its peer's traffic. */
@@ -209,7 +215,7 @@ static always_inline void count_peer(struct queue *queue, enum call_id call,
 static always_inline void count_progress(struct queue *queue, struct lane *lane,
 					 enum call_id call, struct rec_op *op)
 {
-	if (unlikely(lane->serial >= LOAD_RELAXED(lane->next_stamp)))
+	if (unlikely(lane->serial >= lane->next_stamp))
 		lane_stamp(lane, op);
 	queue->counters[QUEUE_EAGAIN_RUN] = 0;
 	queue->rec->last_post_ns = lane->now;
@@ -240,7 +246,7 @@ static always_inline void count_unlisted(struct queue *queue, struct lane *lane,
 	struct rec_op unkept, *op;
 
 	count_success(queue_object(queue, side_of(call)), call, note->length);
-	if (!queue->detailed || call == CALL_TPEEK)
+	if (call == CALL_TPEEK)
 		return;
 	op = likely(lane->buckets) ? &lane_recycle(lane)->rec : &unkept;
 	op_copy(op, note);
@@ -269,6 +275,25 @@ static always_inline void track_end(struct queue *queue, enum call_id call,
 	else
 		count_unlisted(queue, lane, call, note);
 	guard_release(&lane->guard);
+}
+
+/* At level counts, all that there is to do: after the call. */
+static always_inline void track_count(struct queue *queue, enum call_id call,
+				      size_t len, ssize_t ret)
+{
+	struct object *object = queue_object(queue, side_of(call));
+	uint64_t *words;
+	struct lane *lane = queue->lane;
+
+	if (likely(!ret && guard_try(&lane->guard))) {
+		words = object->series[REC_SERIES_CALLS + call];
+		if (likely(words))
+			add_size(words, len);
+		guard_release(&lane->guard);
+		if (likely(words))
+			return;
+	}
+	track_count_slow(queue, call, len, ret);
 }
 
 /* Counts a call that failed, under the guard of whoever makes such calls. */

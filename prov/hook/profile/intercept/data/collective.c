@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <rdma/fi_collective.h>
 
-#include "intercept/call.h"
-#include "intercept/datatype.h"
+#include "intercept/data/call.h"
+#include "intercept/data/datatype.h"
 
 static always_inline const struct fi_ops_collective *real_ops(
 	const struct fid_ep *ep)
@@ -204,7 +204,7 @@ static const struct fi_ops_collective wrappers = {
 	.msg = hook_collectivemsg,
 };
 
-const struct table_kind collective_kind = {
+const struct table_kind AT_LEVEL(collective_kind) = {
 	.pointer = offsetof(struct fid_ep, collective),
 	.wrappers = &wrappers,
 };

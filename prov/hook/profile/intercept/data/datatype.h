@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The lengths of atomic and collective calls, which count elements. */
-#ifndef INTERCEPT_DATATYPE_H
-#define INTERCEPT_DATATYPE_H
+#ifndef INTERCEPT_DATA_DATATYPE_H
+#define INTERCEPT_DATA_DATATYPE_H
 
-#include "intercept/call.h"
+#include "intercept/data/call.h"
 
 /* 0 for FI_VOID, and for a type that is newer than this list. */
 static inline size_t datatype_size(enum fi_datatype datatype)

@@ -4,18 +4,28 @@
  * call_end() with the provider's result. Inlined, the call's id is a constant
  * and the description stays in registers.
  */
-#ifndef INTERCEPT_CALL_H
-#define INTERCEPT_CALL_H
+#ifndef INTERCEPT_DATA_CALL_H
+#define INTERCEPT_DATA_CALL_H
 
 #include "intercept/ep.h"
 #include "intercept/iov.h"
 #include "track/post.h"
+
+/* This directory is compiled twice, so that no call asks for the level. */
+#ifdef COUNTS_ONLY
+#define DETAILED false
+#define AT_LEVEL(name) name##_counts
+#else
+#define DETAILED true
+#define AT_LEVEL(name) name##_full
+#endif
 
 struct call {
 	enum call_id id;
 	struct queue *queue; /* NULL if the call is not the application's */
 	struct op *op;
 	struct rec_op *note;
+	size_t len;
 };
 
 static always_inline uint64_t default_flags(const struct fid_ep *ep,
@@ -42,7 +52,7 @@ static always_inline struct call call_begin(const struct fid_ep *ep,
 					    struct post post)
 {
 	const struct hooked_ep *hooked = hooked_of(&ep->fid);
-	struct call call = { .id = id, .note = note };
+	struct call call = { .id = id, .note = note, .len = post.len };
 
 	/* A provider's progress thread sends its collectives this way. */
 	if (unlikely(this_thread.inside || (post.flags & FI_PEER_TRANSFER)))
@@ -54,7 +64,8 @@ static always_inline struct call call_begin(const struct fid_ep *ep,
 		post.flags |= default_flags(ep, side_of(id)) &
 			      (FI_COMPLETION | FI_MULTI_RECV);
 	call.queue = &hooked->endpoint->queue[side_of(id)];
-	call.op = track_begin(call.queue, id, &post, note);
+	if (DETAILED)
+		call.op = track_begin(call.queue, id, &post, note);
 	return call;
 }
 
@@ -62,7 +73,10 @@ static always_inline ssize_t call_end(const struct call *call, ssize_t ret)
 {
 	if (unlikely(!call->queue))
 		return ret;
-	track_end(call->queue, call->id, call->op, call->note, ret);
+	if (DETAILED)
+		track_end(call->queue, call->id, call->op, call->note, ret);
+	else
+		track_count(call->queue, call->id, call->len, ret);
 	call_leave(true);
 	return ret;
 }

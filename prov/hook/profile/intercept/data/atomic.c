@@ -2,8 +2,8 @@
 /* A fetching call is as long as its result: it may have no operand. */
 #include <rdma/fi_atomic.h>
 
-#include "intercept/call.h"
-#include "intercept/datatype.h"
+#include "intercept/data/call.h"
+#include "intercept/data/datatype.h"
 
 static always_inline const struct fi_ops_atomic *real_ops(
 	const struct fid_ep *ep)
@@ -201,7 +201,7 @@ static const struct fi_ops_atomic wrappers = {
 	.compwritemsg = hook_compare_atomicmsg,
 };
 
-const struct table_kind atomic_kind = {
+const struct table_kind AT_LEVEL(atomic_kind) = {
 	.pointer = offsetof(struct fid_ep, atomic),
 	.wrappers = &wrappers,
 };

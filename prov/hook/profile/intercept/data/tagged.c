@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <rdma/fi_tagged.h>
 
-#include "intercept/call.h"
+#include "intercept/data/call.h"
 #include "unexpected/watch.h"
 
 static always_inline const struct fi_ops_tagged *real_ops(
@@ -30,7 +30,7 @@ static always_inline struct watch *watch_of(const struct fid_ep *ep)
 {
 	const struct hooked_ep *hooked = hooked_of(&ep->fid);
 
-	return this_thread.inside ? NULL : hooked->endpoint->watch;
+	return !DETAILED || this_thread.inside ? NULL : hooked->endpoint->watch;
 }
 
 /* A receive that has to be matched against the messages that we know of. */
@@ -224,7 +224,7 @@ static const struct fi_ops_tagged wrappers = {
 	.injectdata = hook_tinjectdata,
 };
 
-const struct table_kind tagged_kind = {
+const struct table_kind AT_LEVEL(tagged_kind) = {
 	.pointer = offsetof(struct fid_ep, tagged),
 	.wrappers = &wrappers,
 };

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <rdma/fi_rma.h>
 
-#include "intercept/call.h"
+#include "intercept/data/call.h"
 
 static always_inline const struct fi_ops_rma *real_ops(const struct fid_ep *ep)
 {
@@ -135,7 +135,7 @@ static const struct fi_ops_rma wrappers = {
 	.injectdata = hook_inject_writedata,
 };
 
-const struct table_kind rma_kind = {
+const struct table_kind AT_LEVEL(rma_kind) = {
 	.pointer = offsetof(struct fid_ep, rma),
 	.wrappers = &wrappers,
 };

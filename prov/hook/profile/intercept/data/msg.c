@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <rdma/fi_endpoint.h>
 
-#include "intercept/call.h"
+#include "intercept/data/call.h"
 
 static always_inline const struct fi_ops_msg *real_ops(const struct fid_ep *ep)
 {
@@ -128,7 +128,7 @@ static const struct fi_ops_msg wrappers = {
 	.injectdata = hook_injectdata,
 };
 
-const struct table_kind msg_kind = {
+const struct table_kind AT_LEVEL(msg_kind) = {
 	.pointer = offsetof(struct fid_ep, msg),
 	.wrappers = &wrappers,
 };
