@@ -154,7 +154,65 @@ MEMBER(fi_profile_stall, 0, size, size_t);
 MEMBER(fi_profile_stall, 8, pending, uint64_t);
 MEMBER(fi_profile_stall, 16, duration_ns, uint64_t);
 
-SIZE(fi_profile_ext_ops, 64);
+VALUE(FI_PROFILE_LOCALITY_UNKNOWN, 0);
+VALUE(FI_PROFILE_NEAR, 1);
+VALUE(FI_PROFILE_UNBOUND, 2);
+VALUE(FI_PROFILE_FAR, 3);
+
+VALUE(FI_PROFILE_CONCERN_NONE, 0);
+VALUE(FI_PROFILE_CONCERN_ERROR, 1);
+VALUE(FI_PROFILE_CONCERN_DROP, 2);
+VALUE(FI_PROFILE_CONCERN_RETRANSMIT, 3);
+VALUE(FI_PROFILE_CONCERN_CONGESTION, 4);
+
+VALUE(FI_PROFILE_COUNTER_EXACT, 0);
+VALUE(FI_PROFILE_COUNTER_WRAPPED, 1);
+VALUE(FI_PROFILE_COUNTER_SATURATED, 2);
+VALUE(FI_PROFILE_COUNTER_RESET, 3);
+VALUE(FI_PROFILE_COUNTER_UNREAD, 4);
+
+VALUE(FI_PROFILE_NO_TEMPERATURE, INT32_MIN);
+
+SIZE(fi_profile_port, 24);
+MEMBER(fi_profile_port, 0, number, uint32_t);
+MEMBER(fi_profile_port, 4, state, uint32_t);
+MEMBER(fi_profile_port, 8, link_layer, uint32_t);
+MEMBER(fi_profile_port, 12, mtu, uint32_t);
+MEMBER(fi_profile_port, 16, megabits, uint64_t);
+
+SIZE(fi_profile_nic, 3040);
+MEMBER(fi_profile_nic, 0, size, size_t);
+MEMBER(fi_profile_nic, 8, guid, uint64_t);
+MEMBER(fi_profile_nic, 16, locality, uint32_t);
+MEMBER(fi_profile_nic, 20, package, int32_t);
+MEMBER(fi_profile_nic, 24, pcie_megabytes, uint32_t);
+MEMBER(fi_profile_nic, 28, temperature, int32_t);
+MEMBER(fi_profile_nic, 32, vendor_id, uint32_t);
+MEMBER(fi_profile_nic, 36, device_id, uint32_t);
+MEMBER(fi_profile_nic, 40, ports, struct fi_profile_port[4]);
+MEMBER(fi_profile_nic, 136, name, char[64]);
+MEMBER(fi_profile_nic, 200, ifname, char[64]);
+MEMBER(fi_profile_nic, 264, pci, char[24]);
+MEMBER(fi_profile_nic, 288, vendor, char[48]);
+MEMBER(fi_profile_nic, 336, model, char[80]);
+MEMBER(fi_profile_nic, 416, firmware, char[64]);
+MEMBER(fi_profile_nic, 480, cpuset, char[704]);
+MEMBER(fi_profile_nic, 1184, nodeset, char[704]);
+MEMBER(fi_profile_nic, 1888, reason, char[128]);
+MEMBER(fi_profile_nic, 2016, remedy, char[1024]);
+
+SIZE(fi_profile_nic_counter, 96);
+MEMBER(fi_profile_nic_counter, 0, size, size_t);
+MEMBER(fi_profile_nic_counter, 8, change, uint64_t);
+MEMBER(fi_profile_nic_counter, 16, unit, const char *);
+MEMBER(fi_profile_nic_counter, 24, source, const char *);
+MEMBER(fi_profile_nic_counter, 32, nic, uint32_t);
+MEMBER(fi_profile_nic_counter, 36, port, uint32_t);
+MEMBER(fi_profile_nic_counter, 40, concern, uint32_t);
+MEMBER(fi_profile_nic_counter, 44, state, uint32_t);
+MEMBER(fi_profile_nic_counter, 48, name, char[48]);
+
+SIZE(fi_profile_ext_ops, 80);
 MEMBER(fi_profile_ext_ops, 0, size, size_t);
 MEMBER(fi_profile_ext_ops, 8, version, uint32_t);
 MEMBER(fi_profile_ext_ops, 16, read_vars,
@@ -169,3 +227,7 @@ MEMBER(fi_profile_ext_ops, 48, query_pending,
        ssize_t (*)(handle, struct fi_profile_op *, size_t *));
 MEMBER(fi_profile_ext_ops, 56, find_pending,
        int (*)(handle, const void *, struct fi_profile_op *));
+MEMBER(fi_profile_ext_ops, 64, query_nics,
+       ssize_t (*)(handle, struct fi_profile_nic *, size_t *));
+MEMBER(fi_profile_ext_ops, 72, query_nic_counters,
+       ssize_t (*)(handle, struct fi_profile_nic_counter *, size_t *));

@@ -8,4 +8,10 @@ show handles
 show input
 FI_PROFILE_LEVEL=counts show input
 show pending
-FI_PROFILE_MAX_PENDING=100 show pending
+show record
+
+FI_PROFILE_REPORT=$PWD/report FI_PROFILE_MAX_PENDING=100 pending
+for line in 'dropped detail +30 receives' 'peak 100 of 1,024 \(lower-bound' \
+	'took +median .*sampled'; do
+	grep -E "$line" report || fail "the report lacks '$line'"
+done

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "api/link.h"
+#include "provider/observe.h"
 
 #define MESSAGES 40
 #define TAGS 4
@@ -244,8 +245,8 @@ static void a_domain_asks_for_endpoints_to_come(void)
 	struct log arrived = { 0 }, matched = { 0 };
 	struct link link;
 
-	REQUIRE(is_listed(prof, FI_VAR_UNEXP_MSG_CNT));
 	listen_to(prof, &arrived, &matched);
+	EXPECT(var(prof, COUNT), 0);
 	link = link_join(from, port_open(net, NULL));
 	send_early(&link, 10);
 	WHILE_WAITING(arrived.count < 10)
@@ -257,6 +258,24 @@ static void a_domain_asks_for_endpoints_to_come(void)
 	CHECK(fi_profile_close(prof));
 	net_close(from->net);
 	net_close(net);
+}
+
+static void an_endpoint_asks_before_it_is_enabled(void)
+{
+	struct port *from = port_open(net_open(net_hints(provider)), NULL);
+	struct port *to = port_create(net_open(net_hints(provider)), NULL);
+	struct fid_profile *prof = open_profile(to->ep);
+	struct link link;
+
+	EXPECT(var(prof, COUNT), 0);
+	port_enable(to);
+	link = link_join(from, to);
+	send_early(&link, 10);
+	WHILE_WAITING(var(prof, "unexpected.count") < 10)
+	link_progress(&link);
+	EXPECT(info_of(prof, "unexpected.peak").quality, FI_PROFILE_EXACT);
+	CHECK(fi_profile_close(prof));
+	link_close(&link);
 }
 
 static int close_handle(struct fid_profile *prof, struct fi_profile_desc *event,
@@ -312,7 +331,7 @@ static void ask_in_vain(bool peeks)
 	receive_last_tag_first(&link);
 	if (!peeks) {
 		EXPECT(arrived.count + matched.count, 0);
-		EXPECT(var(prof, "unexpected.peeks"), 0);
+		REQUIRE(!detailed() || !var(prof, "unexpected.peeks"));
 	}
 	CHECK(fi_profile_close(prof));
 	link_close(&link);
@@ -326,6 +345,7 @@ int main(int argc, char **argv)
 		CASE(only_some_reads_look_afresh),
 		CASE(only_the_predefined_variables_turn_tracking_on),
 		CASE(a_domain_asks_for_endpoints_to_come),
+		CASE(an_endpoint_asks_before_it_is_enabled),
 		CASE(a_callback_closes_the_handle_that_is_reading),
 	};
 

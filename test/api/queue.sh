@@ -8,6 +8,7 @@ show queue sockets claim
 show queue 'udp;ofi_rxd' peek
 show queue shm blind
 FI_PROFILE_UNEXPECTED=off show queue 'tcp;ofi_rxm' blind
+FI_PROFILE_LEVEL=counts show queue 'tcp;ofi_rxm' blind
 
 need_libfabric2
 for provider in tcp 'tcp;ofi_rxm' shm sockets; do

@@ -35,6 +35,17 @@ int handle_of(struct fid_profile *prof, struct handle **handle)
 	return ret;
 }
 
+/* A forecast, for as long as no endpoint is enabled. */
+static bool may_be_looked_at(const struct object *object)
+{
+	const struct object *domain =
+		object->type == REC_EP ? object->parent : object;
+
+	return LOAD_RELAXED(domain->may_look) &&
+	       object->rec->ep_type == FI_EP_RDM &&
+	       (object->rec->caps & FI_TAGGED);
+}
+
 static unsigned int audience_of(struct handle *handle)
 {
 	const struct object *root = handle->object;
@@ -48,7 +59,7 @@ static unsigned int audience_of(struct handle *handle)
 
 		decided |= method != REC_METHOD_UNDECIDED;
 		looks |= method >= REC_METHOD_PEEK;
-		may_look |= LOAD_RELAXED(object->may_look);
+		may_look |= may_be_looked_at(object);
 		handle->saw_connections |= object->type == REC_PASSIVE_EP ||
 					   object->rec->ep_type == FI_EP_MSG;
 	}

@@ -227,6 +227,16 @@ static uint64_t number_in(struct figures *figures,
 	return histogram_total(series + variable->first_word, variable->words);
 }
 
+static struct verdict verdict_on(const struct variable *variable,
+				 const struct totals *totals)
+{
+	/* It is listed on a forecast: no endpoint is enabled, so none waits. */
+	if (variable->audience == FOR_LOOKERS &&
+	    totals->unexpected.method == REC_METHOD_UNDECIDED)
+		return (struct verdict){ REC_EXACT, NULL };
+	return totals_verdict(totals, variable->basis);
+}
+
 void reading_value(struct reading *reading, const struct variable *variable,
 		   struct value *value)
 {
@@ -236,9 +246,8 @@ void reading_value(struct reading *reading, const struct variable *variable,
 	if (variable->probe) {
 		*value = *probe(reading, variable);
 	} else {
-		struct verdict verdict = totals_verdict(
-			&reading->figures->totals[variable->scope],
-			variable->basis);
+		struct verdict verdict = verdict_on(
+			variable, &reading->figures->totals[variable->scope]);
 
 		*value = (struct value){
 			.number = number_in(reading->figures, variable),
