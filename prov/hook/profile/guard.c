@@ -60,6 +60,16 @@ static uintptr_t own_token(void)
 	return this_thread.token;
 }
 
+/* A thread that was cancelled here would never release its locks. */
+static void await_change(struct guard *guard)
+{
+	int state;
+
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+	pthread_cond_wait(&guard->resumed, &guard->mutex);
+	pthread_setcancelstate(state, NULL);
+}
+
 static void lock_unpaused(struct guard *guard)
 {
 	pthread_mutex_lock(&guard->mutex);
@@ -67,7 +77,7 @@ static void lock_unpaused(struct guard *guard)
 		return;
 	guard->waiting++;
 	while (guard->paused)
-		pthread_cond_wait(&guard->resumed, &guard->mutex);
+		await_change(guard);
 	if (!--guard->waiting)
 		pthread_cond_broadcast(&guard->resumed);
 }
@@ -130,7 +140,7 @@ bool guard_close(struct guard *guard)
 	pthread_mutex_lock(&guard->mutex);
 	/* Else a visitor in a loop would be back before any user had woken. */
 	while (guard->paused || guard->waiting)
-		pthread_cond_wait(&guard->resumed, &guard->mutex);
+		await_change(guard);
 	guard->paused = true;
 	contested = dethrone(guard);
 	pthread_mutex_unlock(&guard->mutex);
