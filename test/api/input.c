@@ -234,7 +234,7 @@ static void every_variable(void)
 	fi_profile_reset(rig.prof, 0);
 	for (size_t i = 0; i < count; i++) {
 		struct fi_profile_info info = info_of(rig.prof, list[i].name);
-		uint64_t room[64];
+		uint64_t room[256];
 		size_t size = list[i].size;
 		ssize_t ret;
 
