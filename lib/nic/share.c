@@ -19,7 +19,7 @@
 /* Long enough for a job to start, and too short to outlast the hardware. */
 #define LIFETIME_S 60
 /* The holder may be stopped in a debugger. */
-#define PATIENCE_NS (3 * NS_PER_S)
+#define PATIENCE_NS (10 * NS_PER_S)
 
 /* Followed by the NICs. Written last. */
 struct answer {

@@ -37,6 +37,11 @@ struct phrase format_change(struct change change, const char *unit)
 
 	if (change.state == REC_COUNTER_UNREAD)
 		return phrase;
+	if (!change.value && change.state != REC_COUNTER_EXACT) {
+		sprintf(phrase.text, "unknown (%s)",
+			counter_state_names[change.state]);
+		return phrase;
+	}
 	length = sprintf(phrase.text, "%s%s",
 			 change.state == REC_COUNTER_EXACT ? "" : "at least ",
 			 bytes ? format_bytes(change.value).text

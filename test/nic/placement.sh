@@ -68,6 +68,7 @@ says text "No NIC: rank 1 sent 4 B through domain lo: loopback has no device"
 says text "which other jobs share"
 says text "a mlx5_0 1.2 KiB 1.2 KiB 0 B"
 says text "Errors: mlx5_0 on a: port 1 symbol_error at least 65,435 events (saturated)"
+says text "Errors: mlx5_0 on b: port 1 symbol_error unknown (saturated)"
 says text "Retransmits: mlx5_0 on a: port 1 packet_seq_err 3 events"
 says text "Sensors: a: CPU 61.5 C, nct6775/fan1 1,200 rpm, mlx5_0 73.0 C"
 
@@ -78,6 +79,7 @@ rank "$HOSTNAME" 0 "$CPU_A" domain=mlx5_0 open send=5 bind="$CPU_B" \
 await test -e blocked
 report
 json live out "$nic | [.ranks_by_locality.far, .sent_bytes, .wire.tx_bytes.change]" '[[0],5,40]'
+says text "CPU 61.5 C, nct6775/fan1 1,200 rpm, mlx5_0 73.0 C"
 touch killed
 wait $! || true
 report
@@ -101,3 +103,16 @@ touch noted
 wait $! || true
 report
 json "stalled, then killed" out "$nic | [.ranks_by_locality.far, .wire.tx_bytes.change]" '[[0],80]'
+says text "80 B 0 B the first"
+
+# Names are shown as text, and a long list says what it leaves out.
+export FI_PROFILE_DIR=many
+for ((host = 0; host < 9; host++)); do
+	rank "n$host" "$host" "$CPU_A" domain=mlx5_0 open send=1 close-domain \
+		domain=$'\e[2J' open close &
+done
+wait
+report
+says text "n7 mlx5_2 0000:84:00.0 1 idle and 2 more, which --json lists"
+says text 'ranks 0-8 sent 0 B through domain \x1b[2J: unknown'
+json hosts out '.placement.hosts | length' 9

@@ -1,11 +1,12 @@
 #!/bin/bash
 # The ranks of a host discover its topology once, and never on the data path.
+# usage: sharing.sh [RANKS]
 # shellcheck source=test/lib.sh
 . "$SRC/test/lib.sh"
 # shellcheck source=test/nic/machine.sh
 . "$SRC/test/nic/machine.sh"
 
-RANKS=16
+RANKS=${1:-16}
 client=$BUILD/test/nic/client
 shared=/dev/shm/fi_profile.$(id -u).topology
 
@@ -72,6 +73,13 @@ expect "discoveries with an old answer" "$one" "$(discoveries trace)"
 install -m 600 answer "$shared"
 truncate -s 1000 "$shared"
 knows "an answer cut short"
+# This shell holds the lock, as a rank that is stopped in a debugger would.
+(
+	umask 077
+	exec 9>"$shared"
+	flock 9
+	knows "a lock that is never released"
+)
 echo mine >precious
 ln -s "$PWD/precious" "$shared"
 knows "a link in the answer's place"

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+#include "nic/probe.h"
 #include "nic/wire.h"
 
 /* No host has so many, and a forged record must not make the search slow. */
@@ -110,6 +111,30 @@ static void note_user(struct placed_nic *placed, const struct sighting *user)
 	}
 }
 
+/* These two bring a live process's snapshot up to date, if it is one. */
+static bool sense_nic(const struct sighting *user)
+{
+	struct nics *nics = &user->process->snapshot->nics;
+	struct path root;
+
+	if (!live_root(user->process, &root))
+		return false;
+	probe_temperature(&nics->devices.at[nic_index(nics, user->nic)],
+			  root.text);
+	return true;
+}
+
+static bool sense_node(const struct process *process)
+{
+	struct nics *nics = &process->snapshot->nics;
+	struct path root;
+
+	if (!nics_used(nics) || !live_root(process, &root))
+		return false;
+	probe_node_sensors(&nics->node, root.text);
+	return true;
+}
+
 static void place_used(struct placed_host *host, struct device *device)
 {
 	struct placed_nic placed = { 0 };
@@ -117,6 +142,12 @@ static void place_used(struct placed_host *host, struct device *device)
 
 	array_for_each(user, device->users)
 		note_user(&placed, user);
+	array_for_each(user, device->users) {
+		if (sense_nic(user)) {
+			placed.nic = user->nic;
+			break;
+		}
+	}
 	placed.wire = wire_join(device->users.at, device->users.count);
 	ARRAY_PUSH(host->nics, placed);
 }
@@ -164,11 +195,13 @@ static struct placed_host place_host(const struct process *const *processes,
 	struct placed_host host = { .name = processes[0]->header->host,
 				    .node = &nics_of(processes[0])->node };
 	struct devices devices = { 0 };
+	bool sensed = false;
 
 	for (size_t i = 0; i < count; i++) {
 		const struct nics *nics = nics_of(processes[i]);
 		const struct rec_nic_use *use;
 
+		sensed = sensed || sense_node(processes[i]);
 		if (nics->node.sensed_ns > host.node->sensed_ns)
 			host.node = &nics->node;
 		note_devices(&devices, processes[i]);

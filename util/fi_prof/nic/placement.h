@@ -61,7 +61,7 @@ struct placement {
 	ARRAY(struct far_group) far;
 };
 
-/* For a process that lives on this host, reads the counters as they are now. */
+/* For a process that lives on this host, reads counters and sensors afresh. */
 void placement_build(struct placement *placement, const struct job *job);
 void placement_free(struct placement *placement);
 

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "nic/probe.h"
-#include "nic/sysfs.h"
 #include "nic/wire.h"
 
 struct account {
@@ -53,18 +52,24 @@ static void advance(struct account *account, const struct sighting *later)
 	account->nic.last_ns = later->nic->last_ns;
 }
 
-/* Through the process's own root, since its sysfs may not be ours. */
-static bool read_now(struct account *account, const struct sighting *sighting)
+/* The process's own, since its sysfs may not be ours. */
+bool live_root(const struct process *process, struct path *root)
 {
-	pid_t pid = sighting->process->live_pid;
-	bool other_root = nics_of(sighting)->node.flags & REC_NODE_OTHER_ROOT;
-	struct path root = path_of("/proc/%d/root", pid);
-	uint64_t before = account->nic.last_ns;
+	bool other = process->snapshot->nics.node.flags & REC_NODE_OTHER_ROOT;
 
-	if (!pid || (other_root && !sysfs_root()[0]))
-		return false;
-	probe_counters(&account->nic, 0, &account->counters,
-		       other_root ? sysfs_root() : root.text, pid);
+	*root = other ? path_of("%s", sysfs_root())
+		      : path_of("/proc/%d/root", process->live_pid);
+	return process->live_pid && root->text[0];
+}
+
+static bool read_now(struct account *account, const struct process *process)
+{
+	uint64_t before = account->nic.last_ns;
+	struct path root;
+
+	if (live_root(process, &root))
+		probe_counters(&account->nic, 0, &account->counters, root.text,
+			       process->live_pid);
 	return account->nic.last_ns != before;
 }
 
@@ -104,7 +109,7 @@ static void gather(struct account *account, struct sighting *sightings,
 		    sightings[i].nic->last_ns > sightings[i].nic->first_ns)
 			advance(account, &sightings[i]);
 	for (size_t i = 0; i < count; i++)
-		if (read_now(account, &sightings[i]))
+		if (read_now(account, sightings[i].process))
 			break;
 }
 

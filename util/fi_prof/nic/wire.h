@@ -4,12 +4,17 @@
 #define NIC_WIRE_H
 
 #include "nic/placement.h"
+#include "nic/sysfs.h"
 
 /* A process's own entry for the device. */
 struct sighting {
 	const struct process *process;
 	const struct rec_nic *nic;
 };
+
+/* Whether a process's devices can be read now, and what then goes before /sys.
+ */
+bool live_root(const struct process *process, struct path *root);
 
 /* Takes those of the device's users, and reorders them. */
 struct wire wire_join(struct sighting *sightings, size_t count);
