@@ -245,6 +245,7 @@ static void link_shared(struct object *cq, struct queue *queue)
 		return;
 	link = guest_alloc(sizeof(*link));
 	if (!link) {
+		process_count_lost();
 		queue->followed_flags = 0;
 		return;
 	}
