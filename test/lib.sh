@@ -24,6 +24,8 @@ fi
 
 ip link set lo up
 mount -t tmpfs none /dev/shm
+# The verbs provider reads all of it as each process starts, which is slow.
+[ ! -e /proc/kallsyms ] || mount --bind /dev/null /proc/kallsyms
 cd "$SCRATCH"
 
 export FI_PROVIDER_PATH=$BUILD/prov/hook/profile/.libs
@@ -32,7 +34,7 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export LSAN_OPTIONS=suppressions=$SRC/test/lsan.supp:print_suppressions=0
 export TSAN_OPTIONS=suppressions=$SRC/test/tsan.supp:halt_on_error=1
 export UBSAN_OPTIONS=print_stacktrace=1
-read -ra SANITIZE_FLAGS <<<"${SANITIZE-}"
+read -ra SANITIZE_FLAGS <<<"${SANITIZE=}"
 
 fail() {
 	echo "FAIL: $*" >&2

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * Supplies main() to a program of cases. Its arguments are the cases to run,
+ * by name or by their file's name without .c. Each runs in a new process, and
+ * so has a record of its own.
+ */
+#ifndef TEST_CASES_H
+#define TEST_CASES_H
+
+#include "provider/observe.h"
+
+struct test_case {
+	const char *file;
+	const char *name;
+	void (*run)(void);
+	struct test_case *next;
+};
+
+void add_case(struct test_case *test);
+
+/* Followed by the case's body. */
+#define CASE(name)                                                      \
+	static void name(void);                                         \
+	__attribute__((__constructor__)) static void add_##name(void)   \
+	{                                                               \
+		static struct test_case test = { __FILE__, #name, name, \
+						 NULL };                \
+		add_case(&test);                                        \
+	}                                                               \
+	static void name(void)
+
+/* Runs a function in a forked child, which must then exit with status 0. */
+void in_child(void (*function)(void));
+
+/* How often to repeat something: less under a sanitizer, which is slow. */
+size_t scaled(size_t count);
+
+/* The value at level full, and 0 at level counts. */
+uint64_t if_detailed(uint64_t value);
+
+#endif

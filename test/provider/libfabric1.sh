@@ -1,0 +1,6 @@
+#!/bin/bash
+# The system's libfabric counts exactly on each of its software providers.
+# shellcheck source=test/provider/lib.sh
+. "$SRC/test/provider/lib.sh"
+
+on_each_provider
