@@ -6,6 +6,8 @@ AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wshadow -Wformat=2 -Wundef \
 	-Wwrite-strings -Wno-unused-parameter $(WERROR)
 
 providerdir = $(libdir)/libfabric
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = libfabric-profile.pc
 
 # Each directory's Makefile.include adds to these.
 bin_PROGRAMS =

@@ -38,5 +38,5 @@ AC_ARG_ENABLE([werror],
 AS_IF([test "$enable_werror" = yes], [WERROR=-Werror])
 AC_SUBST([WERROR])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile libfabric-profile.pc])
 AC_OUTPUT
