@@ -385,6 +385,10 @@ static bool parse(struct parser *parser)
 	if (!read_blocks(parser, true))
 		return false;
 	SORT(snapshot->objects, by_id);
+	for (size_t i = 1; i < snapshot->objects.count; i++)
+		if (snapshot->objects.at[i - 1].id ==
+		    snapshot->objects.at[i].id)
+			return damaged(parser, "two objects have one id");
 	if (!read_blocks(parser, false))
 		return false;
 	array_for_each(object, snapshot->objects)
