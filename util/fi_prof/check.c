@@ -12,12 +12,10 @@
 #define OLDEST_LIBFABRIC FI_VERSION(1, 17)
 
 enum {
-	OPTION_JSON = 0x100,
-	OPTION_LIBRARY,
+	OPTION_JSON = 0x100
 };
 
 struct check {
-	const char *library;
 	bool json;
 	struct trial *listing;
 	struct trial *providers[MAX_PROVIDERS];
@@ -29,10 +27,6 @@ struct check {
 };
 
 static const struct argp_option options[] = {
-	{ "library", OPTION_LIBRARY, "FILE", 0,
-	  "Try this libfabric, such as one that an MPI brings with it "
-	  "(default: the one that the dynamic linker finds)",
-	  0 },
 	{ "json", OPTION_JSON, NULL, 0, "Print JSON", 0 },
 	{ 0 },
 };
@@ -41,14 +35,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	struct check *check = state->input;
 
-	if (key == OPTION_JSON)
-		check->json = true;
-	else if (key == OPTION_LIBRARY && is_word(arg, ""))
-		argp_error(state, "--library takes the name of a file");
-	else if (key == OPTION_LIBRARY)
-		check->library = arg;
-	else
+	if (key != OPTION_JSON)
 		return ARGP_ERR_UNKNOWN;
+	check->json = true;
 	return 0;
 }
 
@@ -58,15 +47,15 @@ static const struct argp check_argp = {
 	.doc = "Say whether the hook loads with the libfabric in use, and how "
 	       "it can see each provider's unexpected queue. It sends "
 	       "nothing.\v"
-	       "Examples:\n"
+	       "Examples, the second for an MPI that brings its own "
+	       "libfabric:\n"
 	       "  fi_prof check\n"
-	       "  FI_PROVIDER=tcp fi_prof check --json",
+	       "  LD_LIBRARY_PATH=/opt/mpi/lib fi_prof check",
 };
 
 /* Track mode makes the plug-in choose the strongest method that it may use. */
 static void set_parameters(void)
 {
-	setenv("FI_HOOK", HOOK_NAME, true);
 	setenv("FI_PROFILE_LEVEL", "full", true);
 	setenv("FI_PROFILE_UNEXPECTED", "track", true);
 	setenv("FI_PROFILE_REPORT", "off", true);
@@ -76,18 +65,22 @@ static void set_parameters(void)
 /* The first provider that opens gives the answer. */
 static void try_hook_alone(struct check *check)
 {
+	char *hooks = xprintf("%s", getenv("FI_HOOK") ?: "");
 	bool answered = false;
 
+	setenv("FI_HOOK", HOOK_NAME, true);
 	for (size_t i = 0; !answered && i < check->listing->provider_count;
 	     i++) {
-		struct trial *trial = try_endpoint(
-			check->library, check->listing->providers[i].text);
+		struct trial *trial =
+			try_endpoint(check->listing->providers[i].text);
 
 		answered = trial->hooked || !trial->failure[0];
 		if (trial->hooked)
 			check->plugin_alone = xprintf("%s", trial->plugin);
 		free(trial);
 	}
+	setenv("FI_HOOK", hooks, true);
+	free(hooks);
 }
 
 static char *explain_absent_hook(const struct check *check, const char *home)
@@ -120,8 +113,8 @@ static void try_providers(struct check *check, const char *home)
 	for (size_t i = 0; i < check->listing->provider_count; i++) {
 		progress_show("Trying providers", i,
 			      check->listing->provider_count);
-		check->providers[i] = try_endpoint(
-			check->library, check->listing->providers[i].text);
+		check->providers[i] =
+			try_endpoint(check->listing->providers[i].text);
 		if (check->providers[i]->hooked)
 			check->plugin = check->providers[i]->plugin;
 	}
@@ -263,7 +256,7 @@ static bool run_check(struct check *check, const char *home)
 
 int check_command(int argc, char **argv)
 {
-	struct check check = { .library = "libfabric.so.1" };
+	struct check check = { 0 };
 	bool loads = false;
 	char *home;
 
@@ -271,7 +264,7 @@ int check_command(int argc, char **argv)
 	set_parameters();
 	home = find_plugin();
 	if (home) {
-		check.listing = try_listing(check.library);
+		check.listing = try_listing();
 		loads = run_check(&check, home);
 	}
 	for (size_t i = 0; i < MAX_PROVIDERS; i++)

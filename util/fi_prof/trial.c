@@ -16,6 +16,8 @@
 #include "trial.h"
 
 #define TIME_LIMIT_S 30
+#define POLLS 20
+#define POLL_PAUSE_NS NS_PER_MS
 
 /* fi_prof is not linked to libfabric, whose providers act when loaded. */
 static struct {
@@ -30,12 +32,11 @@ static struct {
 static struct fid *opened[8];
 static size_t opened_count;
 
-typedef void trial_step(struct trial *trial, const char *file,
-			const char *provider);
+typedef void trial_step(struct trial *trial, const char *name);
 
-static bool load_library(struct trial *trial, const char *library)
+static bool load_library(struct trial *trial)
 {
-	void *handle = dlopen(library, RTLD_NOW | RTLD_GLOBAL);
+	void *handle = dlopen("libfabric.so.1", RTLD_NOW | RTLD_GLOBAL);
 	struct link_map *map;
 
 	if (!handle || !(api.version = dlsym(handle, "fi_version")) ||
@@ -62,11 +63,11 @@ static bool succeeds(struct trial *trial, const char *call, int ret)
 }
 
 /* Asks for what an MPI would. The child's end frees it. */
-static struct fi_info *find_offers(struct trial *trial, const char *library)
+static struct fi_info *find_offers(struct trial *trial)
 {
 	struct fi_info *hints, *offers = NULL;
 
-	if (!load_library(trial, library))
+	if (!load_library(trial))
 		return NULL;
 	hints = must(api.dupinfo(NULL));
 	hints->caps = FI_TAGGED;
@@ -83,12 +84,11 @@ static struct fi_info *find_offers(struct trial *trial, const char *library)
 	return offers;
 }
 
-static void list_providers(struct trial *trial, const char *library,
-			   const char *unused)
+static void list_providers(struct trial *trial, const char *unused)
 {
 	struct provider_name *names = trial->providers;
 
-	for (const struct fi_info *offer = find_offers(trial, library);
+	for (const struct fi_info *offer = find_offers(trial);
 	     offer && trial->provider_count < MAX_PROVIDERS;
 	     offer = offer->next) {
 		size_t first = 0;
@@ -124,6 +124,18 @@ static bool keep_open(struct fid *fid)
 	return true;
 }
 
+/* The hook takes its first look at the queue once the application idles. */
+static bool poll_idly(struct fid_cq *cq)
+{
+	struct fi_cq_tagged_entry entry;
+
+	for (int i = 0; i < POLLS; i++) {
+		fi_cq_read(cq, &entry, 1);
+		sleep_ns(POLL_PAUSE_NS);
+	}
+	return true;
+}
+
 static bool enable_endpoint(struct trial *trial, struct fi_info *offer)
 {
 	struct fi_cq_attr cq_attr = { .format = FI_CQ_FORMAT_TAGGED };
@@ -152,7 +164,7 @@ static bool enable_endpoint(struct trial *trial, struct fi_info *offer)
 	       succeeds(trial, "fi_ep_bind", fi_ep_bind(ep, &av->fid, 0)) &&
 	       succeeds(trial, "fi_ep_bind",
 			fi_ep_bind(ep, &cq->fid, FI_TRANSMIT | FI_RECV)) &&
-	       succeeds(trial, "fi_enable", fi_enable(ep));
+	       succeeds(trial, "fi_enable", fi_enable(ep)) && poll_idly(cq);
 }
 
 static int note_plugin(struct dl_phdr_info *object, size_t size, void *data)
@@ -180,11 +192,9 @@ static void read_record(struct trial *trial, pid_t child)
 	free(pid);
 }
 
-static void open_provider(struct trial *trial, const char *library,
-			  const char *provider)
+static void open_provider(struct trial *trial, const char *provider)
 {
-	struct fi_info *offer =
-		choose_offer(find_offers(trial, library), provider);
+	struct fi_info *offer = choose_offer(find_offers(trial), provider);
 
 	if (offer)
 		enable_endpoint(trial, offer);
@@ -197,8 +207,7 @@ static void open_provider(struct trial *trial, const char *library,
 		fi_close(opened[--opened_count]);
 }
 
-static void load_plugin(struct trial *trial, const char *plugin,
-			const char *unused)
+static void load_plugin(struct trial *trial, const char *plugin)
 {
 	if (!dlopen(plugin, RTLD_NOW))
 		SET_TEXT(trial->failure, dlerror());
@@ -224,8 +233,7 @@ static void await_child(struct trial *trial, pid_t child)
 			 "it exited with status %d", WEXITSTATUS(status));
 }
 
-static struct trial *run_trial(trial_step *step, const char *file,
-			       const char *provider)
+static struct trial *run_trial(trial_step *step, const char *name)
 {
 	struct trial *shared =
 		mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
@@ -243,7 +251,7 @@ static struct trial *run_trial(trial_step *step, const char *file,
 		/* What a provider prints must not end up in the JSON. */
 		dup2(STDERR_FILENO, STDOUT_FILENO);
 		alarm(TIME_LIMIT_S);
-		step(shared, file, provider);
+		step(shared, name);
 		_exit(EXIT_SUCCESS);
 	}
 	if (child < 0)
@@ -256,17 +264,17 @@ static struct trial *run_trial(trial_step *step, const char *file,
 	return trial;
 }
 
-struct trial *try_listing(const char *library)
+struct trial *try_listing(void)
 {
-	return run_trial(list_providers, library, NULL);
+	return run_trial(list_providers, NULL);
 }
 
-struct trial *try_endpoint(const char *library, const char *provider)
+struct trial *try_endpoint(const char *provider)
 {
-	return run_trial(open_provider, library, provider);
+	return run_trial(open_provider, provider);
 }
 
 struct trial *try_loading(const char *plugin)
 {
-	return run_trial(load_plugin, plugin, NULL);
+	return run_trial(load_plugin, plugin);
 }

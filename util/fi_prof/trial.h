@@ -33,9 +33,9 @@ struct trial {
 	struct rec_unexpected unexpected; /* as the plug-in decided */
 };
 
-/* Each returns a trial to free(). The library is a name or path for dlopen. */
-struct trial *try_listing(const char *library);
-struct trial *try_endpoint(const char *library, const char *provider);
+/* Each returns a trial to free(). */
+struct trial *try_listing(void);
+struct trial *try_endpoint(const char *provider);
 
 /* Why the plug-in's file cannot be loaded at all, as the failure. */
 struct trial *try_loading(const char *plugin);
