@@ -1,23 +1,28 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* fi_prof report: a job's totals, extremes, pairs and endings. */
 #include "commands.h"
+#include "html/html.h"
 #include "views/report.h"
 
 enum form {
 	FORM_TEXT,
 	FORM_JSON = 0x100,
 	FORM_CSV,
+	FORM_HTML,
 };
 
 struct request {
 	struct targets targets;
 	struct layout_choice choice;
 	enum form form;
+	const char *page;
 };
 
 static const struct argp_option options[] = {
 	{ "json", FORM_JSON, NULL, 0, "Print everything, as JSON", 0 },
 	{ "csv", FORM_CSV, NULL, 0, "Print one row for each process", 0 },
+	{ "html", FORM_HTML, "FILE", 0,
+	  "Write one self-contained page, with findings and charts", 0 },
 	{ 0 },
 };
 
@@ -32,9 +37,11 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		return 0;
 	case FORM_JSON:
 	case FORM_CSV:
+	case FORM_HTML:
 		if (request->form && request->form != (enum form) key)
 			argp_error(state, "choose one form of output");
 		request->form = key;
+		request->page = arg;
 		return 0;
 	default:
 		return ARGP_ERR_UNKNOWN;
@@ -45,14 +52,16 @@ static const struct argp report_argp = {
 	.options = options,
 	.parser = parse_option,
 	.children = target_and_layout_options,
-	.doc = "Show a job, live or ended.\vExample:\n"
-	       "  fi_prof report fi_prof.data",
+	.doc = "Show a job, live or ended.\vExamples:\n"
+	       "  fi_prof report fi_prof.data\n"
+	       "  fi_prof report --html job.html fi_prof.data",
 };
 
 int report_command(int argc, char **argv)
 {
 	struct request request = { 0 };
 	struct overview *overview;
+	bool written = true;
 	struct job *job;
 
 	argp_parse(&report_argp, argc, argv, 0, NULL, &request);
@@ -61,7 +70,9 @@ int report_command(int argc, char **argv)
 		return EXIT_TROUBLE;
 	layout_recognise(&request.choice, job);
 	overview = overview_new(job);
-	if (request.form == FORM_JSON)
+	if (request.form == FORM_HTML)
+		written = html_write(overview, &request.choice, request.page);
+	else if (request.form == FORM_JSON)
 		report_json(overview, &request.choice);
 	else if (request.form == FORM_CSV)
 		report_csv(overview);
@@ -69,5 +80,5 @@ int report_command(int argc, char **argv)
 		report_print(overview, &request.choice);
 	overview_free(overview);
 	job_free(job);
-	return EXIT_SUCCESS;
+	return written ? EXIT_SUCCESS : EXIT_TROUBLE;
 }

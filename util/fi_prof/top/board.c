@@ -77,14 +77,16 @@ static bool is_rate(enum column_id column)
 	return kinds[column] == KIND_RATE || kinds[column] == KIND_BYTE_RATE;
 }
 
-/* A copy or a core never moves, which says nothing of its process. */
+/* A copy never moves, and another host's pages need not: that says nothing. */
 static double rate_of(const struct row *row, const struct row *before,
 		      enum column_id column)
 {
 	const struct process *process = row->process;
 	uint64_t total = row->figures[column].value;
 
-	if (!before || process->from_core || process->header->saved_ns ||
+	if (!before || process->header->saved_ns ||
+	    (process->state == PROCESS_UNKNOWN &&
+	     total == before->figures[column].value) ||
 	    !is_known(before->figures[column].verdict) ||
 	    total < before->figures[column].value ||
 	    row->read_ns <= before->read_ns)

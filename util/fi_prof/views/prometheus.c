@@ -3,11 +3,13 @@
 
 #include <uthash.h>
 
+#include "nic/verdict.h"
 #include "views/prometheus.h"
 
 #define PREFIX "fi_profile_"
 /* Every other size bucket ends one here: 0, 3, 15, 63 and so on. */
 #define SIZE_STEP 2
+#define MOST_NICS 8
 
 /* The labels that tell one process from the others. */
 struct identity {
@@ -310,6 +312,36 @@ static void print_unreceived(const struct exporter *exporter)
 		UNIT_ITEMS);
 }
 
+static void print_nics(const struct exporter *exporter)
+{
+	struct family family = { "nic_info", "gauge",
+				 "A NIC in use, and how near it is; always 1",
+				 false };
+	const struct process *process;
+	const struct rec_nic *nic;
+
+	for_each_process(process, exporter)
+	{
+		const struct nics *nics = &process->snapshot->nics;
+		uint64_t used = nics_used(nics);
+		unsigned int count = 0;
+
+		nics_for_each(nic, nics, used) {
+			enum locality locality = nic_locality(&nics->node, nic);
+			/* The index keeps the series apart if names repeat. */
+			struct phrase labels = phrase_printf(
+				",index=\"%u\"%s,locality=\"%s\"", count,
+				label("nic", nic->name).text,
+				locality_names[locality]);
+
+			if (count++ < MOST_NICS)
+				print_sample(exporter, &family, process,
+					     labels.text, exactly(1),
+					     UNIT_ITEMS);
+		}
+	}
+}
+
 void prometheus_print(const struct overview *overview, FILE *out)
 {
 	static const struct family call_families[] = {
@@ -333,6 +365,7 @@ void prometheus_print(const struct overview *overview, FILE *out)
 	for (enum counter_id id = 0; id < COUNTERS; id++)
 		print_counter(&exporter, id);
 	print_unreceived(&exporter);
+	print_nics(&exporter);
 
 	for (size_t i = 0; i < overview->job->processes.count; i++)
 		free(exporter.identities[i].labels);

@@ -9,6 +9,11 @@
 /* The part that fits one screen: the job, its endings and its main figures. */
 void report_summary(const struct overview *overview, FILE *out);
 
+extern const char *const ending_phrases[PROCESS_STATES];
+
+/* Whether a metric earns a row there. */
+bool summary_shows(enum metric_id metric, const struct spread *spread);
+
 /* These write to standard output. */
 void report_print(const struct overview *overview,
 		  const struct layout_choice *choice);

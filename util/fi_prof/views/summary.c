@@ -19,17 +19,18 @@ void print_mpi_settings(FILE *out)
 	      out);
 }
 
+const char *const ending_phrases[PROCESS_STATES] = {
+	[PROCESS_UNKNOWN] = ("No ending recorded, and cannot be checked "
+			     "from here"),
+	[PROCESS_RUNNING] = "Running",
+	[PROCESS_STOPPED] = "Stopped",
+	[PROCESS_CLOSED] = "Closed libfabric",
+	[PROCESS_EXITED] = "Exited with libfabric open",
+	[PROCESS_KILLED] = "Killed or crashed",
+};
+
 static void print_job(const struct overview *overview, FILE *out)
 {
-	static const char *const endings[PROCESS_STATES] = {
-		[PROCESS_UNKNOWN] = "No ending recorded, and cannot be checked "
-				    "from here",
-		[PROCESS_RUNNING] = "Running",
-		[PROCESS_STOPPED] = "Stopped",
-		[PROCESS_CLOSED] = "Closed libfabric",
-		[PROCESS_EXITED] = "Exited with libfabric open",
-		[PROCESS_KILLED] = "Killed or crashed",
-	};
 	const struct job *job = overview->job;
 	const struct rec_header *header = job->processes.at[0].header;
 
@@ -43,7 +44,7 @@ static void print_job(const struct overview *overview, FILE *out)
 				     : "no domain opened");
 	for (int state = 0; state < PROCESS_STATES; state++)
 		if (overview->endings[state].count)
-			fprintf(out, "%s: %s\n", endings[state],
+			fprintf(out, "%s: %s\n", ending_phrases[state],
 				group_name(&overview->endings[state]).text);
 	if (overview->ledger->missing.count)
 		fprintf(out, "No record: %s\n",
@@ -51,7 +52,7 @@ static void print_job(const struct overview *overview, FILE *out)
 }
 
 /* A zero says little, except where it is what the reader came to see. */
-static bool is_shown(enum metric_id metric, const struct spread *spread)
+bool summary_shows(enum metric_id metric, const struct spread *spread)
 {
 	if (metric == METRIC_TX_SIZE || metric == METRIC_RX_SIZE ||
 	    metric == METRIC_EMPTY_POLLS)
@@ -110,7 +111,7 @@ static void print_reasons(const struct overview *overview, FILE *out)
 		const char *reason = spread->verdict.reason, **each;
 		bool repeated = false;
 
-		if (!is_shown(metric, spread) || !reason || !*reason)
+		if (!summary_shows(metric, spread) || !reason || !*reason)
 			continue;
 		array_for_each(each, given)
 			repeated |= !strcmp(*each, reason);
@@ -135,7 +136,7 @@ void report_summary(const struct overview *overview, FILE *out)
 	print_job(overview, out);
 	fputc('\n', out);
 	for (enum metric_id metric = 0; metric < METRICS; metric++)
-		if (is_shown(metric, &overview->spreads[metric]))
+		if (summary_shows(metric, &overview->spreads[metric]))
 			add_spread(table, &metric_descs[metric],
 				   &overview->spreads[metric]);
 	table_print(table, out);
