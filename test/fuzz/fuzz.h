@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* What the libFuzzer driver and the seeded damage test share. */
+#ifndef TEST_FUZZ_H
+#define TEST_FUZZ_H
+
+#include "common.h"
+
+/* Each aborts if what it is given, or prints, breaks a promise. */
+struct fuzz_target {
+	const char *name;
+	/* Returns whether the reader accepted the input. */
+	bool (*run)(const uint8_t *data, size_t size);
+};
+
+/*
+ * record: one record, through both readers.
+ * core:   a core file.
+ * job:    records end to end, through every command that reads them.
+ * Exits if there is none of that name.
+ */
+const struct fuzz_target *fuzz_target_named(const char *name);
+
+/* Spoils a few fields, most of them in use, as the seed decides. */
+void damage(uint8_t *data, size_t size, uint64_t seed);
+
+#endif
