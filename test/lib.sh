@@ -51,6 +51,11 @@ expect() {
 	[ "$2" = "$3" ] || fail "$1: wanted '$2', got '$3'"
 }
 
+# status COMMAND...: prints its exit status; its output is in out and err.
+status() {
+	"$@" >out 2>err && echo 0 || echo $?
+}
+
 need_libfabric2() {
 	[ -e "${LIBFABRIC2-}/lib/libfabric.so.1" ] ||
 		skip "LIBFABRIC2 names no prefix with libfabric 2.x and MPICH"

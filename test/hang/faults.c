@@ -40,13 +40,28 @@ static void compute_for_ever(void)
 		pause();
 }
 
+static int no_status(void *state, MPI_Status *status)
+{
+	return MPI_SUCCESS;
+}
+
+static int no_free(void *state)
+{
+	return MPI_SUCCESS;
+}
+
+static int no_cancel(void *state, int complete)
+{
+	return MPI_SUCCESS;
+}
+
 /* Drives progress, with nothing that could complete. */
 static void poll_for_ever(void)
 {
 	MPI_Request request;
 	int done = 0;
 
-	MPI_Grequest_start(NULL, NULL, NULL, NULL, &request);
+	MPI_Grequest_start(no_status, no_free, no_cancel, NULL, &request);
 	while (!done)
 		MPI_Test(&request, &done, MPI_STATUS_IGNORE);
 }
@@ -199,6 +214,14 @@ static void skipped_broadcast(void)
 		MPI_Bcast(buffer, 4, MPI_BYTE, 0, comm);
 }
 
+static void skipped_reduction(void)
+{
+	int sum;
+
+	if (rank != 3)
+		MPI_Reduce(&rank, &sum, 1, MPI_INT, MPI_SUM, 0, comm);
+}
+
 static void both_receive(void)
 {
 	if (rank < 2)
@@ -322,6 +345,7 @@ static const struct {
 	SCENARIO(finalizes_early),
 	SCENARIO(other_collective),
 	SCENARIO(skipped_broadcast),
+	SCENARIO(skipped_reduction),
 	SCENARIO(both_receive),
 	SCENARIO(all_receive),
 	SCENARIO(both_send_synchronously),

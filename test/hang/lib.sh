@@ -51,7 +51,7 @@ kill_job() {
 	local pids
 
 	mapfile -t pids < <(living_ranks)
-	kill -KILL "${pids[@]}" "$LAUNCHER"
+	kill -KILL "${pids[@]}" "$LAUNCHER" || true
 	wait "$LAUNCHER" 2>/dev/null || true
 	await "the ranks to die" all_dead
 }
@@ -64,6 +64,21 @@ first_finding() {
 
 finds() {
 	[ "$(first_finding --stall 1)" = "$1" ]
+}
+
+# Under either MPI. With split, rank r of the scenario is world rank 3 - r.
+diagnoses_common_kinds() {
+	diagnoses "tag-mismatch 1,0" wrong_tag "tag 8 from rank 0.*sent tag 7"
+	diagnoses "tag-mismatch 2,3" "wrong_tag split" "rank 3 sent tag 7 on comm"
+	diagnoses "peer-gone 3" "exits split"
+	diagnoses "peer-idle 3" "computes split" "only have been computing"
+	diagnoses "collective-mismatch 2" "other_collective split" \
+		"rank 2 called MPI_Allreduce.*ranks 0-1,3 called MPI_Barrier"
+	diagnoses "cycle 2,3" "both_receive split"
+	diagnoses "cycle 0,1" both_send_synchronously "synchronous send"
+	diagnoses "stuck-send 3,2" "never_received split"
+	diagnoses "flood 2,3" "floods split" "from rank 3, with tag 7"
+	diagnoses "errors 2" "truncates split" "ETRUNC"
 }
 
 # diagnoses FINDING 'SCENARIO [split]' [TEXT]: live, and again after SIGKILL.

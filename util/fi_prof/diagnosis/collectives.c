@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Ranks that are in different collectives. */
+#include "analysis/sends.h"
 #include "diagnosis/internal.h"
 
 #define CAMPS_DESCRIBED 4
@@ -10,13 +11,11 @@ struct camp {
 	int32_t tag;
 	uint64_t raw_tag;
 	struct group members;
-	bool has_sender;
 };
 
 struct census {
 	struct diagnosis *diagnosis;
 	ARRAY(struct camp) camps;
-	struct group senders; /* of a message from the wrong collective */
 	bool inferred;
 };
 
@@ -61,28 +60,97 @@ static int by_size(const void *left, const void *right)
 		       ?: COMPARE(one->raw_tag, other->raw_tag);
 }
 
-/*
- * The largest camp is taken to be right. If the others only wait for its
- * messages, though, it may be their senders that skipped a collective.
- */
-static void blame_minority(struct census *census, struct finding *finding)
+/* Whether the collective before a process's present one was the given one. */
+static bool came_from(const struct census *census,
+		      const struct process *process, const struct camp *present,
+		      const struct camp *earlier)
 {
-	size_t count = census->camps.count;
-	const struct camp *camps = census->camps.at;
-	const struct process **each;
-	bool has_sender = false;
+	const struct layout *layout = census->diagnosis->scene->layout;
+	const struct snap_object *endpoint;
+	const struct rec_op *op;
+	bool came = false;
 
-	if (camps[count - 1].members.count > camps[count - 2].members.count)
-		count--;
-	for (size_t i = 0; i < count; i++) {
-		has_sender |= camps[i].has_sender;
-		array_for_each(each, camps[i].members)
-			blame(finding, *each);
+	array_for_each(endpoint, process->snapshot->objects) {
+		array_for_each(op, endpoint->history) {
+			struct mpi_tag mpi = mpi_decode(layout, op_tag(op), 0);
+
+			if (mpi.role == ROLE_COLLECTIVE &&
+			    mpi.communicator == earlier->communicator &&
+			    mpi.tag != present->tag)
+				came = mpi.tag == earlier->tag;
+		}
 	}
-	if (!has_sender)
-		array_for_each(each, census->senders)
-			blame(finding, *each);
+	return came;
+}
+
+static bool any_came_from(const struct census *census,
+			  const struct group *group, const struct camp *present,
+			  const struct camp *earlier)
+{
+	const struct process **each;
+
+	array_for_each(each, *group)
+		if (came_from(census, *each, present, earlier))
+			return true;
+	return false;
+}
+
+static void blame_all(struct finding *finding, const struct group *group)
+{
+	const struct process **each;
+
+	array_for_each(each, *group)
+		blame(finding, *each);
+}
+
+/* Those that a camp waits for, and that are not in it. */
+static struct group awaited_outside(const struct census *census,
+				    const struct camp *camp)
+{
+	const struct process **member;
+	struct group outside = { 0 };
+	struct node **peer;
+
+	array_for_each(member, camp->members) {
+		const struct node *node = node_of(census->diagnosis, *member);
+
+		if (find_camp(census, collective_wait(node)) != camp)
+			continue;
+		array_for_each(peer, node->awaits)
+			if ((*peer)->process &&
+			    find_camp(census, collective_wait(*peer)) != camp)
+				ARRAY_PUSH(outside, (*peer)->process);
+	}
+	return outside;
+}
+
+/*
+ * The largest camp is taken to be right. If it has been through the smallest
+ * one's collective, though, those who are awaited there may have skipped that.
+ */
+static void blame_minority(const struct census *census, struct finding *finding)
+{
+	const struct camp *smallest = census->camps.at, *camp;
+	const struct camp *largest = smallest + census->camps.count - 1;
+	struct group late = awaited_outside(census, smallest);
+	bool skipped = late.count && any_came_from(census, &largest->members,
+						   largest, smallest);
+
+	if (skipped) {
+		blame_all(finding, &late);
+		add_sentence(&finding->text, "%s may have skipped %s",
+			     group_name(&late).text,
+			     tag_phrase(census->diagnosis->scene->layout,
+					smallest->raw_tag, 0)
+				     .text);
+	}
+	if (!skipped || any_came_from(census, &late, largest, smallest))
+		array_for_each(camp, census->camps)
+			if (camp != largest ||
+			    camp->members.count == camp[-1].members.count)
+				blame_all(finding, &camp->members);
 	group_sort(&finding->culprits);
+	free(late.at);
 }
 
 static void describe(const struct census *census, struct finding *finding)
@@ -93,12 +161,11 @@ static void describe(const struct census *census, struct finding *finding)
 	for (size_t i = 0; i < MIN(census->camps.count, CAMPS_DESCRIBED); i++) {
 		const struct camp *camp = &census->camps.at[i];
 
-		if (camp->members.count)
-			append_text(&list, "%s%s called %s", list ? "; " : "",
-				    group_name(&camp->members).text,
-				    tag_phrase(diagnosis->scene->layout,
-					       camp->raw_tag, 0)
-					    .text);
+		append_text(
+			&list, "%s%s called %s", list ? "; " : "",
+			group_name(&camp->members).text,
+			tag_phrase(diagnosis->scene->layout, camp->raw_tag, 0)
+				.text);
 	}
 	add_sentence(&finding->text,
 		     "ranks have waited %s in collectives that do not match: "
@@ -112,28 +179,28 @@ static void describe(const struct census *census, struct finding *finding)
 	free(list);
 }
 
-/* The nodes get the finding, and those behind them are counted too. */
-static void conclude(struct census *census, const struct nodes *nodes)
+/* Everyone in one of the collectives is held up by the difference. */
+static void conclude(struct census *census)
 {
-	struct finding *finding =
-		add_finding(census->diagnosis, COLLECTIVE_MISMATCH);
-	struct nodes behind;
-	struct node **each;
+	struct diagnosis *diagnosis = census->diagnosis;
+	struct finding *finding = add_finding(diagnosis, COLLECTIVE_MISMATCH);
 	struct camp *camp;
+	struct node *node;
 
 	finding->inferred = census->inferred;
-	array_for_each(each, *nodes)
-		(*each)->finding = finding;
-	behind = explain_those_behind(nodes);
-	array_for_each(each, behind) {
-		camp = find_camp(census, collective_wait(*each));
-		if (camp)
-			ARRAY_PUSH(camp->members, (*each)->process);
+	for_each_node(node, diagnosis) {
+		camp = find_camp(census, collective_wait(node));
+		if (!camp || !is_unexplained(node))
+			continue;
+		node->finding = finding;
+		ARRAY_PUSH(camp->members, node->process);
 	}
+	array_for_each(camp, census->camps)
+		group_sort(&camp->members);
 	ARRAY_SORT(census->camps, by_size);
-	blame_minority(census, finding);
 	describe(census, finding);
-	free(behind.at);
+	blame_minority(census, finding);
+	spread_causes(diagnosis);
 }
 
 static void census_free(struct census *census)
@@ -143,7 +210,6 @@ static void census_free(struct census *census)
 	array_for_each(camp, census->camps)
 		free(camp->members.at);
 	free(census->camps.at);
-	free(census->senders.at);
 }
 
 bool explain_mixed_collectives(struct diagnosis *diagnosis,
@@ -161,24 +227,20 @@ bool explain_mixed_collectives(struct diagnosis *diagnosis,
 	}
 	mixed &= census.camps.count > 1;
 	if (mixed)
-		conclude(&census, cycle);
+		conclude(&census);
 	census_free(&census);
 	return mixed;
 }
 
+/* One that still waits in a collective is counted there. */
 static void note_sender(struct census *census, const struct entry *message)
 {
 	const struct node *sender = node_of(census->diagnosis, message->peer);
 	struct camp *camp = add_camp(census, message);
-	const struct process **each;
 
-	camp->has_sender = true;
 	census->inferred |= message->status == ENTRY_INFERRED;
-	array_for_each(each, census->senders)
-		if (*each == message->peer)
-			return;
-	ARRAY_PUSH(census->senders, message->peer);
-	if (!find_camp(census, collective_wait(sender)))
+	if (!is_unexplained(sender) ||
+	    !find_camp(census, collective_wait(sender)))
 		ARRAY_PUSH(camp->members, message->peer);
 }
 
@@ -186,11 +248,10 @@ static void note_sender(struct census *census, const struct entry *message)
  * Blocking collectives on a communicator come in one order. So a rank that has
  * sent the message of another will never send the one that is awaited.
  */
-static bool take_evidence(struct census *census, const struct node *node)
+static void take_evidence(struct census *census, const struct node *node)
 {
 	struct entries messages = waiting_messages(census->diagnosis, node);
 	const struct entry *message;
-	bool found = false;
 
 	array_for_each(message, messages) {
 		const struct entry *wait = wait_for_message(node, message);
@@ -204,26 +265,21 @@ static bool take_evidence(struct census *census, const struct node *node)
 			continue;
 		add_camp(census, wait);
 		note_sender(census, message);
-		found = true;
 		break;
 	}
 	free(messages.at);
-	return found;
 }
 
 /* One finding, for the first communicator that shows it. */
 void find_skipped_collectives(struct diagnosis *diagnosis)
 {
 	struct census census = { .diagnosis = diagnosis };
-	struct nodes witnesses = { 0 };
 	struct node *node;
 
 	for_each_node(node, diagnosis)
-		if (is_unexplained(node) && collective_wait(node) &&
-		    take_evidence(&census, node))
-			ARRAY_PUSH(witnesses, node);
-	if (witnesses.count)
-		conclude(&census, &witnesses);
-	free(witnesses.at);
+		if (is_unexplained(node) && collective_wait(node))
+			take_evidence(&census, node);
+	if (census.camps.count)
+		conclude(&census);
 	census_free(&census);
 }

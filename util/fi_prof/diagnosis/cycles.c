@@ -84,6 +84,11 @@ static void describe(const struct diagnosis *diagnosis, struct finding *finding)
 			     : "have waited for one another",
 		     format_duration(diagnosis->stalled_ns).text, waits,
 		     culprits->count > WAITS_DESCRIBED ? "; and so on" : "");
+	for (size_t i = 0; i < MIN(culprits->count, WAITS_DESCRIBED); i++) {
+		const struct node *node = node_of(diagnosis, culprits->at[i]);
+
+		hint_at_other_source(diagnosis, node, node->waits.at, finding);
+	}
 	add_sentence(&finding->advice, "%s", advise(diagnosis, culprits));
 	free(waits);
 }
@@ -101,7 +106,7 @@ static void explain_cycle(struct diagnosis *diagnosis,
 	describe(diagnosis, finding);
 	array_for_each(each, *cycle)
 		(*each)->finding = finding;
-	free(explain_those_behind(cycle).at);
+	explain_those_behind(cycle);
 }
 
 enum heading {

@@ -97,7 +97,7 @@ struct phrase waited_phrase(const struct diagnosis *diagnosis,
 			     wait_phrase(diagnosis, node, wait).text);
 }
 
-struct nodes explain_those_behind(const struct nodes *explained)
+void explain_those_behind(const struct nodes *explained)
 {
 	struct nodes all = { 0 };
 	struct node **each;
@@ -115,7 +115,7 @@ struct nodes explain_those_behind(const struct nodes *explained)
 			ARRAY_PUSH(all, *each);
 		}
 	}
-	return all;
+	free(all.at);
 }
 
 void spread_causes(struct diagnosis *diagnosis)
@@ -126,6 +126,6 @@ void spread_causes(struct diagnosis *diagnosis)
 	     node++)
 		if (node->finding || node->blind)
 			ARRAY_PUSH(explained, node);
-	free(explain_those_behind(&explained).at);
+	explain_those_behind(&explained);
 	free(explained.at);
 }

@@ -8,7 +8,7 @@
 
 /* Messages to one process, by its senders' records. */
 struct backlog {
-	uint64_t sent;
+	uint64_t sent, unreceived;
 	uint64_t depth; /* less those that a posted receive will take */
 	double rate;	/* sent per nanosecond, by those that may still send */
 };
@@ -24,6 +24,7 @@ static struct backlog backlog_of(const struct ledger *ledger,
 
 	if (account->verdict.quality == REC_ABSENT)
 		return backlog;
+	backlog.unreceived = account->unreceived.messages;
 	backlog.depth = account->unreceived.messages -
 			MIN(account->unreceived.messages, posted);
 	array_for_each(flow, account->incoming) {
@@ -106,8 +107,9 @@ static struct flood compare_looks(const struct diagnosis *diagnosis,
 	if (least >= WORTH_WATCHING + doubt &&
 	    growth >= LEAST_GROWTH + 2 * doubt &&
 	    (growth > sent / 2 || has_old_message(diagnosis, process)))
-		return (struct flood){ now.depth, growth, true };
-	return (struct flood){ least >= DEEP + doubt ? now.depth : 0, 0, true };
+		return (struct flood){ now.unreceived, growth, true };
+	return (struct flood){ least >= DEEP + doubt ? now.unreceived : 0, 0,
+			       true };
 }
 
 static struct flood measure(const struct diagnosis *diagnosis,
@@ -122,14 +124,15 @@ static struct flood measure(const struct diagnosis *diagnosis,
 	uint64_t seen = totals_waiting(totals).operations;
 	struct flood flood = { .inferred = true };
 
-	/* What is sent to a process that does not poll never reaches its queue.
-	 */
-	if (node->activity != IDLE && before)
+	if (before)
 		flood = compare_looks(diagnosis, process,
 				      backlog_of(earlier, before), now);
-	else if (node->activity != IDLE &&
-		 now.depth >= DEEP + skew(diagnosis->scene->job, now.rate))
-		flood.depth = now.depth;
+	else if (now.depth >= DEEP + skew(diagnosis->scene->job, now.rate))
+		flood.depth = now.unreceived;
+	/* One that computes may yet take it all, unless there is no end to it.
+	 */
+	if (node->activity == IDLE && (!flood.growth || flood.depth < DEEP))
+		flood = (struct flood){ 0 };
 	if ((seen >= DEEP && (!flood.depth || seen >= flood.depth / 2)) ||
 	    (flood.growth && seen >= flood.depth / 2))
 		return (struct flood){ seen, flood.growth, false };

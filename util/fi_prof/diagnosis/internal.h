@@ -41,8 +41,8 @@ struct phrase waited_phrase(const struct diagnosis *diagnosis,
 /* Gives those that have no cause the cause of a node that they wait for. */
 void spread_causes(struct diagnosis *diagnosis);
 
-/* The same from some nodes only. Returns them and those behind, to be freed. */
-struct nodes explain_those_behind(const struct nodes *explained);
+/* The same, from some nodes only. */
+void explain_those_behind(const struct nodes *explained);
 
 static inline bool is_unexplained(const struct node *node)
 {
@@ -71,6 +71,11 @@ void find_floods(struct diagnosis *diagnosis); /* flood.c */
 /* If the nodes of a cycle are in different collectives, says so. */
 bool explain_mixed_collectives(struct diagnosis *diagnosis,
 			       const struct nodes *cycle);
+
+/* Adds a sentence if what a wait is for has come, but from another rank. */
+void hint_at_other_source(const struct diagnosis *diagnosis,
+			  const struct node *node, const struct entry *wait,
+			  struct finding *finding);
 
 /* The messages that have come to a process: those seen, then those inferred. */
 struct entries waiting_messages(const struct diagnosis *diagnosis,

@@ -252,3 +252,27 @@ void find_held_messages(struct diagnosis *diagnosis)
 		free(messages.at);
 	}
 }
+
+void hint_at_other_source(const struct diagnosis *diagnosis,
+			  const struct node *node, const struct entry *wait,
+			  struct finding *finding)
+{
+	struct entries messages = waiting_messages(diagnosis, node);
+	const struct entry *message;
+
+	array_for_each(message, messages) {
+		if (wait->queue != PENDING_RECEIVES || !wait->peer ||
+		    !message->peer || message->peer == wait->peer ||
+		    wait->mpi.role != ROLE_USER || wait->mpi.any_tag ||
+		    message->mpi.role != ROLE_USER ||
+		    message->mpi.tag != wait->mpi.tag ||
+		    message->mpi.communicator != wait->mpi.communicator)
+			continue;
+		add_sentence(&finding->text,
+			     "%s has a message with that tag, but from %s",
+			     process_name(node->process).text,
+			     process_name(message->peer).text);
+		break;
+	}
+	free(messages.at);
+}

@@ -137,6 +137,7 @@ static void describe(const struct diagnosis *diagnosis, enum absence absence,
 			     absences[absence].remark);
 	add_sentence(&finding->text, "%s",
 		     waited_phrase(diagnosis, found->waiter, found->wait).text);
+	hint_at_other_source(diagnosis, found->waiter, found->wait, finding);
 	if (process_has_rank(first))
 		add_sentence(&finding->advice, "%s %s pid %u on %s",
 			     process_name(first).text,
@@ -229,11 +230,29 @@ void find_absent_senders(struct diagnosis *diagnosis)
 	finish_search(&search);
 }
 
+/* One that is already blamed needs no finding of its own. */
+static void adopt_culprits(struct diagnosis *diagnosis)
+{
+	const struct process **culprit;
+	struct finding **finding;
+
+	array_for_each(finding, diagnosis->findings) {
+		array_for_each(culprit, (*finding)->culprits) {
+			struct node *node = node_of(diagnosis, *culprit);
+
+			if (is_unexplained(node) && !node->awaits.count)
+				node->finding = *finding;
+		}
+	}
+	spread_causes(diagnosis);
+}
+
 void find_empty_pollers(struct diagnosis *diagnosis)
 {
 	struct search search = start_search(diagnosis);
 	struct node *node;
 
+	adopt_culprits(diagnosis);
 	for_each_node(node, diagnosis)
 		if (is_unexplained(node))
 			note_named_peers(&search, node, POLLS_FOR_NOTHING,

@@ -5,7 +5,7 @@
 struct roll {
 	struct group counting; /* at level counts */
 	struct group blocked;  /* waiting for an operation */
-	struct group blind;
+	struct group blind, killed;
 	size_t unended, polling;
 	uint64_t blocked_ns;
 	const struct node *first_blind;
@@ -19,6 +19,8 @@ static struct roll call_roll(const struct diagnosis *diagnosis)
 	for_each_node(node, diagnosis) {
 		if (node->process->header->level != REC_LEVEL_FULL)
 			ARRAY_PUSH(roll.counting, node->process);
+		if (node->process->state == PROCESS_KILLED)
+			ARRAY_PUSH(roll.killed, node->process);
 		roll.unended += !process_has_ended(node->process);
 		roll.polling += node->activity == WAITING;
 		if (!node->waits.count || is_buffer(node->waits.at))
@@ -99,6 +101,9 @@ char *diagnosis_summary(const struct diagnosis *diagnosis)
 		describe_stall(diagnosis, &roll, &text);
 	else if (roll.counting.count < diagnosis->scene->job->processes.count)
 		describe_progress(diagnosis, &roll, &text);
+	if (roll.killed.count && !diagnosis->findings.count)
+		add_sentence(&text, "killed or crashed: %s",
+			     group_name(&roll.killed).text);
 	if (missing->count)
 		add_sentence(&text, "there is no record of %s",
 			     ranges_name(missing).text);
@@ -109,5 +114,6 @@ char *diagnosis_summary(const struct diagnosis *diagnosis)
 	free(roll.counting.at);
 	free(roll.blocked.at);
 	free(roll.blind.at);
+	free(roll.killed.at);
 	return text;
 }

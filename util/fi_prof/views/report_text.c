@@ -133,21 +133,6 @@ static void print_pairs(const struct overview *overview)
 	finish_rows(&rows);
 }
 
-/* A histogram knows a time only to within a factor of two. */
-static struct phrase percentile(const uint64_t *buckets, unsigned int percent)
-{
-	unsigned int bucket =
-		histogram_percentile(buckets, REC_TIME_BUCKETS, percent);
-
-	if (!histogram_total(buckets, REC_TIME_BUCKETS))
-		return phrase_printf("-");
-	if (bucket == REC_TIME_BUCKETS - 1)
-		return phrase_printf(
-			"> %s", format_duration(bucket_floor(bucket)).text);
-	return phrase_printf("< %s",
-			     format_duration(bucket_floor(bucket + 1)).text);
-}
-
 static void add_total(struct table *table, const struct overview *overview,
 		      enum metric_id metric)
 {
@@ -180,9 +165,11 @@ static void print_depths(const struct overview *overview)
 		add_total(table, overview, sides[side].peak);
 		add_total(table, overview, sides[side].size);
 		table_text(table,
-			   percentile(overview->totals.times[side], 50).text);
+			   format_percentile(overview->totals.times[side], 50)
+				   .text);
 		table_text(table,
-			   percentile(overview->totals.times[side], 99).text);
+			   format_percentile(overview->totals.times[side], 99)
+				   .text);
 	}
 	print_heading(stdout,
 		      "Depths, and sampled times from post to completion");
@@ -253,7 +240,7 @@ static void add_unexpected(struct table *table, const struct overview *overview,
 					      metric_descs[columns[i]].unit)
 					  .text);
 	table_cell(table, "%.1f+", totals_mean_depth(totals));
-	table_text(table, percentile(totals->wait_times, 50).text);
+	table_text(table, format_percentile(totals->wait_times, 50).text);
 }
 
 static void print_unexpected(const struct overview *overview,

@@ -1,0 +1,96 @@
+# fi_prof report: its forms, several runs, and bad records.
+# shellcheck source=test/lib.sh
+. "$SRC/test/lib.sh"
+
+# refused WHAT CAUSE TARGET
+refused() {
+	expect "status for $1" 2 "$(status fi_prof report "$3")"
+	expect "output for $1" "" "$(<out)"
+	grep -q "$2" err || fail "$1: no '$2' in '$(<err)'"
+}
+
+# patch FILE OFFSET BYTES
+patch() {
+	printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
+
+field() {
+	fi_prof report --json "${@:2}" 2>/dev/null | jq -c "$1"
+}
+
+mpi_build openmpi "$SRC/examples/ring.c"
+mpi_launcher openmpi
+refused "no directory" "fi_prof.data" fi_prof.data
+fi_prof run -q --id first -- "${MPIRUN[@]}" -n 2 ./ring
+fi_prof run -q -- "${MPIRUN[@]}" -n 3 ./ring
+
+# In the ring, rank r sends 100 messages of (r + 1) * 1000 bytes to the next.
+expect "pairs" '[[0,1,100,100000],[1,2,100,200000],[2,0,100,300000]]' \
+	"$(field '[.processes[] | [.rank] + (.peers[] |
+		[.rank, .sent_msgs, .sent_bytes])]')"
+expect "spread" '[600000,100000,0,200000,300000,2,"exact"]' \
+	"$(field '.totals.sent_bytes |
+		[.total, .min, .min_rank, .mean, .max, .max_rank, .quality]')"
+expect "endings" '["closed"]' "$(field '[.processes[].state] | unique')"
+expect "ledger" '[0,"exact"]' \
+	"$(field '.totals.unreceived_msgs | [.total, .quality]')"
+expect "CSV" "rank,sent_bytes 0,100000 1,200000 2,300000" \
+	"$(fi_prof report --csv 2>/dev/null | cut -d, -f1,6 | xargs)"
+expect "status" 0 "$(status fi_prof report fi_prof.data/)"
+grep -Eq '^  rank 2 +rank 0 +100 +293.0 KiB$' out || fail "no pair: $(<out)"
+grep -q 'newest of 2 runs.*--run' err || fail "silent about the other run"
+expect "run by number" 2 "$(field '.processes | length' --run 1)"
+expect "run by id" 2 "$(field '.processes | length' --run first)"
+expect "all runs" 5 "$(field '.processes | length' --run ALL)"
+expect "status for no such run" 2 "$(status fi_prof report --run 3)"
+expect "status for two forms" 2 "$(status fi_prof report --csv --json)"
+fi_prof report >/dev/full 2>err && fail "a full disk went unnoticed"
+
+fi_prof run -q -o counts --level counts -- "${MPIRUN[@]}" -n 2 ./ring
+expect "unknown is not 0" '[null,null,null,"absent"]' \
+	"$(field '.processes[0] |
+		[.peers, (.unexpected | .count, .peak, .quality)]' counts)"
+expect "status of why" 2 "$(status fi_prof why counts)"
+grep -q FI_PROFILE_LEVEL err || fail "no remedy: $(<err)"
+
+# Rank 2 never receives a message from rank 1 with tag 9.
+"$BUILD/test/hang/generate" job 4 mismatch ledger
+expect "inferred figures" '[null,"inferred"]' \
+	"$(field '.processes[2].unexpected | [.peak, .quality]' job)"
+expect "the unreceived message" '[[1,9]]' \
+	"$(field '[.processes[2].unreceived.messages[] |
+		select(.traffic == "point-to-point") | [.peer, .tag]]' job)"
+
+good=job/0000000.fiprof
+mkdir bad empty
+head -c 5000 $good >bad/cut.fiprof
+: >bad/empty.fiprof
+cp "$SRC/COPYING" bad/foreign.fiprof
+cp $good bad/newer.fiprof
+patch bad/newer.fiprof 8 '\x09'
+mkfifo bad/pipe.fiprof
+refused "a missing record" "No such file" absent.fiprof
+refused "a truncated record" truncated bad/cut.fiprof
+refused "an empty file" empty bad/empty.fiprof
+refused "a foreign file" "not a profile record" bad/foreign.fiprof
+refused "a newer record" "version 9 is newer" bad/newer.fiprof
+refused "a pipe" "not a regular file" bad/pipe.fiprof
+refused "a program" "use 'fi_prof run'" ring
+refused "an empty directory" "no records" empty
+refused "only bad records" "none of its records" bad
+refused "a pid that is not there" "no such file or process" 4000000
+
+cp job/* bad
+expect "status among bad records" 0 "$(status fi_prof report --json bad)"
+expect "good and bad" "[4,5]" \
+	"$(jq -c '[(.processes | length), .unreadable_records]' out)"
+expect "bad records named" 5 "$(grep -c 'left out' err)"
+
+# A host's name is somebody else's text.
+host=$(grep -abo node0000 $good | cut -d: -f1)
+patch $good "$host" '=1,"\x1b[2J\xff'
+expect "the host in JSON" '"=1,\"\u001b[2J\\xff"' \
+	"$(field '.processes[0].host' job)"
+expect "the host in CSV" "\"'=1,\"\"\\x1b[2J\\xff\"" \
+	"$(fi_prof report --csv job | sed -n '2s/^0,1000,\(.*"\),.*/\1/p')"
+fi_prof queues job | grep -qF '=1,"\x1b[2J\xff' || fail "raw bytes in text"

@@ -1,0 +1,18 @@
+# Other ways for an Open MPI job to hang.
+# shellcheck source=test/lib.sh
+. "$SRC/test/lib.sh"
+# shellcheck source=test/hang/lib.sh
+. "$SRC/test/hang/lib.sh"
+
+use_mpi openmpi
+diagnoses "tag-mismatch 1,0" wrong_tag_large
+diagnoses "tag-mismatch 1,0" wrong_tag_probe "in a probe"
+diagnoses "tag-mismatch 1,0" wrong_communicator "same communicator"
+diagnoses "peer-idle 0" finalizes_early "MPI_Finalize"
+diagnoses "peer-idle 0" stops
+diagnoses "collective-mismatch 0" skipped_broadcast
+RANKS=7 diagnoses "cycle 0,1" receive_against_barrier
+
+# Here the source is in the tag, and a receive names no address.
+OMPI_MCA_mtl_ofi_tag_mode=ofi_tag_1 \
+	diagnoses "tag-mismatch 2,3" "wrong_tag split" "tag 8 on .* from rank 3"
