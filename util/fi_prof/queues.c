@@ -78,16 +78,12 @@ static struct json_object *describe(const struct scene *scene,
 				    const struct entries *entries)
 {
 	static const char *const keys[] = { "sends", "receives", "unexpected" };
-	struct verdict pending =
-		totals_verdict(&process->snapshot->totals, BASIS_PENDING);
 	struct json_object *item = json_new(), *qualities = json_new();
 	const struct entry *entry;
 
 	json_put_identity(item, process);
 	for (enum queue_kind queue = 0; queue < QUEUE_KINDS; queue++) {
-		struct verdict verdict = queue == UNEXPECTED_MESSAGES
-						 ? queue_verdict(scene, process)
-						 : pending;
+		struct verdict verdict = queue_verdict(scene, process, queue);
 		struct json_object *array;
 
 		json_put_verdict(json_put_object(qualities, keys[queue]),
@@ -134,7 +130,8 @@ static void print_text(const struct request *request, const struct scene *scene,
 		struct entries entries = chosen_entries(request, scene, *each);
 
 		if (!entries.count && chosen->count > 1 &&
-		    queue_verdict(scene, *each).quality != REC_ABSENT) {
+		    queue_verdict(scene, *each, UNEXPECTED_MESSAGES).quality !=
+			    REC_ABSENT) {
 			ARRAY_PUSH(empty, *each);
 		} else {
 			print_process_title(*each, stdout);

@@ -208,16 +208,19 @@ void list_seen_messages(const struct scene *scene,
 }
 
 struct verdict queue_verdict(const struct scene *scene,
-			     const struct process *process)
+			     const struct process *process,
+			     enum queue_kind queue)
 {
-	struct verdict seen =
-		totals_verdict(&process->snapshot->totals, BASIS_QUEUE_NOW);
+	bool messages = queue == UNEXPECTED_MESSAGES;
+	struct verdict verdict =
+		totals_verdict(&process->snapshot->totals,
+			       messages ? BASIS_QUEUE_NOW : BASIS_PENDING);
 
-	if (seen.quality == REC_ABSENT &&
+	if (messages && verdict.quality == REC_ABSENT &&
 	    scene->ledger->accounts[process->index].verdict.quality !=
 		    REC_ABSENT)
-		seen.quality = REC_INFERRED;
-	return seen;
+		verdict.quality = REC_INFERRED;
+	return verdict;
 }
 
 struct entries list_queues(const struct scene *scene,
@@ -226,7 +229,8 @@ struct entries list_queues(const struct scene *scene,
 	struct entries entries = { 0 };
 
 	list_operations(scene, process, &entries);
-	if (queue_verdict(scene, process).quality == REC_INFERRED)
+	if (queue_verdict(scene, process, UNEXPECTED_MESSAGES).quality ==
+	    REC_INFERRED)
 		infer_messages(scene, process, &entries);
 	else
 		list_seen_messages(scene, process, &entries);

@@ -76,9 +76,10 @@ void infer_messages(const struct scene *scene, const struct process *process,
 struct entries list_queues(const struct scene *scene,
 			   const struct process *process);
 
-/* How exact the unexpected queue of list_queues() is. */
+/* How exact one queue of list_queues() is. */
 struct verdict queue_verdict(const struct scene *scene,
-			     const struct process *process);
+			     const struct process *process,
+			     enum queue_kind queue);
 
 /* A receive that any peer can satisfy. */
 static inline bool is_wildcard(const struct entry *entry)

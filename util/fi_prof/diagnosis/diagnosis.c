@@ -113,6 +113,7 @@ struct diagnosis *diagnose(const struct scene *scene,
 			spread_causes(diagnosis);
 		}
 		doubt_mismatches(diagnosis);
+		note_full_queues(diagnosis);
 	}
 	find_floods(diagnosis);
 	list_waiting(diagnosis);

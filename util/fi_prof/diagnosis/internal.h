@@ -68,6 +68,9 @@ void find_errors(struct diagnosis *diagnosis);
 void find_cycles(struct diagnosis *diagnosis); /* cycles.c */
 void find_floods(struct diagnosis *diagnosis); /* flood.c */
 
+/* Says so where a rank at fault cannot post because its queue is full. */
+void note_full_queues(struct diagnosis *diagnosis);
+
 /* If the nodes of a cycle are in different collectives, says so. */
 bool explain_mixed_collectives(struct diagnosis *diagnosis,
 			       const struct nodes *cycle);

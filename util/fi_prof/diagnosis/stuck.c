@@ -224,3 +224,38 @@ void find_errors(struct diagnosis *diagnosis)
 	finding->tentative = !explains;
 	describe_errors(diagnosis, finding);
 }
+
+static void note_refusals(const struct node *node, struct finding *finding)
+{
+	const struct entry *entry;
+
+	array_for_each(entry, node->operations) {
+		bool sends = entry->queue == PENDING_SENDS;
+		const uint64_t *counters = entry->endpoint->counters;
+		uint64_t pending = counters[sends ? COUNTER_TX_PENDING
+						  : COUNTER_RX_PENDING];
+
+		if (entry->status != ENTRY_REFUSED || !pending)
+			continue;
+		add_sentence(&finding->text,
+			     "%s gets -FI_EAGAIN for another %s, with %s "
+			     "pending in a queue of %s",
+			     process_name(node->process).text,
+			     sends ? "send" : "receive",
+			     format_count(pending).text,
+			     format_count(counters[sends ? COUNTER_TX_SIZE
+							 : COUNTER_RX_SIZE])
+				     .text);
+	}
+}
+
+void note_full_queues(struct diagnosis *diagnosis)
+{
+	struct finding **each;
+
+	array_for_each(each, diagnosis->findings)
+		for (size_t i = 0; i < MIN((*each)->culprits.count, 2); i++)
+			note_refusals(
+				node_of(diagnosis, (*each)->culprits.at[i]),
+				*each);
+}

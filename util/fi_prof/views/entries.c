@@ -110,27 +110,50 @@ void print_folds(const struct scene *scene, const struct process *process,
 			format_count(rest).text);
 }
 
-/* Unknown is not the same as empty, and a sample says how many it may hide. */
-static struct phrase describe_unexpected(const struct scene *scene,
-					 const struct process *process)
+/* Unknown is not the same as empty, and the ledger says what a sample hides. */
+static struct phrase remark_on(struct verdict verdict,
+			       const struct account *account)
 {
-	const struct account *account =
-		&scene->ledger->accounts[process->index];
-	struct verdict verdict = queue_verdict(scene, process);
-	struct phrase reason = format_text(verdict.reason ?: "");
-
 	if (verdict.quality == REC_EXACT)
 		return phrase_printf("%s", "");
-	if (verdict.quality == REC_ABSENT || verdict.quality == REC_INFERRED ||
-	    account->verdict.quality == REC_ABSENT ||
-	    !account->unreceived.messages)
-		return phrase_printf(" (%s: %s)",
-				     quality_names[verdict.quality],
-				     reason.text);
-	return phrase_printf(" (%s; its senders' records show %s not yet "
-			     "received)",
-			     quality_names[verdict.quality],
-			     format_count(account->unreceived.messages).text);
+	if (account && verdict.quality > REC_INFERRED &&
+	    account->verdict.quality != REC_ABSENT)
+		return phrase_printf(
+			" (%s; the ledger has %s not yet received)",
+			quality_names[verdict.quality],
+			format_count(account->unreceived.messages).text);
+	return phrase_printf(" (%s: %s)", quality_names[verdict.quality],
+			     format_text(verdict.reason ?: "").text);
+}
+
+void print_queues(const struct scene *scene, const struct process *process,
+		  struct entries *entries, FILE *out)
+{
+	static const char *const titles[] = { "Pending sends",
+					      "Pending receives",
+					      "Unexpected messages" };
+	struct folds all = fold_entries(entries);
+
+	for (enum queue_kind queue = 0; queue < QUEUE_KINDS; queue++) {
+		struct verdict verdict = queue_verdict(scene, process, queue);
+		struct folds part = folds_in_queue(&all, queue);
+		struct phrase remark = remark_on(
+			verdict,
+			queue == UNEXPECTED_MESSAGES
+				? &scene->ledger->accounts[process->index]
+				: NULL);
+
+		if (part.count) {
+			fprintf(out, "%s%s:\n", titles[queue], remark.text);
+			print_folds(scene, process, &part, FOLDS_SHOWN, out);
+		} else {
+			fprintf(out, "%s: %s%s\n", titles[queue],
+				verdict.quality == REC_ABSENT ? "unknown"
+							      : "none",
+				remark.text);
+		}
+	}
+	free(all.at);
 }
 
 void print_process_title(const struct process *process, FILE *out)
@@ -147,39 +170,6 @@ void print_process_title(const struct process *process, FILE *out)
 	else
 		print_heading(out, "%s (%s)", process_name(process).text,
 			      state);
-}
-
-void print_queues(const struct scene *scene, const struct process *process,
-		  struct entries *entries, FILE *out)
-{
-	static const char *const titles[] = { "Pending sends",
-					      "Pending receives",
-					      "Unexpected messages" };
-	const struct totals *totals = &process->snapshot->totals;
-	struct verdict pending = totals_verdict(totals, BASIS_PENDING);
-	struct folds all = fold_entries(entries);
-
-	for (enum queue_kind queue = 0; queue < QUEUE_KINDS; queue++) {
-		bool messages = queue == UNEXPECTED_MESSAGES;
-		struct verdict verdict =
-			messages ? queue_verdict(scene, process) : pending;
-		struct phrase remark = { "" };
-		struct folds part = folds_in_queue(&all, queue);
-
-		if (messages)
-			remark = describe_unexpected(scene, process);
-		else if (pending.reason)
-			remark = phrase_printf(" (%s)", pending.reason);
-		fprintf(out, "%s:%s%s\n", titles[queue],
-			part.count			? ""
-			: verdict.quality == REC_ABSENT ? " unknown"
-			: verdict.quality == REC_EXACT	? " none"
-							: " none seen",
-			remark.text);
-		if (part.count)
-			print_folds(scene, process, &part, FOLDS_SHOWN, out);
-	}
-	free(all.at);
 }
 
 void print_layout(const struct layout_choice *choice)
