@@ -78,10 +78,12 @@ struct label format_percentile(const uint64_t times[REC_TIME_BUCKETS],
 	unsigned int bucket =
 		histogram_percentile(times, REC_TIME_BUCKETS, percent);
 	bool last = bucket == REC_TIME_BUCKETS - 1;
-	struct label label;
+	struct label label = { "-" };
 
-	snprintf(label.text, sizeof(label.text), "%c %.28s", last ? '>' : '<',
-		 format_duration(bucket_floor(bucket + !last)).text);
+	if (histogram_total(times, REC_TIME_BUCKETS))
+		snprintf(label.text, sizeof(label.text), "%c %.28s",
+			 last ? '>' : '<',
+			 format_duration(bucket_floor(bucket + !last)).text);
 	return label;
 }
 

@@ -1,9 +1,10 @@
+#!/bin/bash
 # The commands in fi_prof(1) run as written, and it names every option.
 # shellcheck source=test/lib.sh
 . "$SRC/test/lib.sh"
 
-page=$SRC/man/fi_prof.1
-sed -e 's/\\-/-/g' -e "s/\\\\(aq/'/g" -e 's/\\e/\\/g' -e 's/\\&//g' "$page" >page
+sed -e 's/\\-/-/g' -e "s/\\\\(aq/'/g" -e 's/\\e/\\/g' -e 's/\\&//g' \
+	"$SRC/man/fi_prof.1" >page
 
 for command in $(fi_prof --help | sed -n 's/^  \([a-z]\+\)  .*/\1/p'); do
 	grep -q "^\.SS fi_prof $command" page || fail "no section on $command"

@@ -1,3 +1,4 @@
+#!/bin/bash
 # fi_prof report: its forms, several runs, and bad records.
 # shellcheck source=test/lib.sh
 . "$SRC/test/lib.sh"

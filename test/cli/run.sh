@@ -1,3 +1,4 @@
+#!/bin/bash
 # fi_prof run: the environment, signals, statuses, and what it says at the end.
 # shellcheck source=test/lib.sh
 . "$SRC/test/lib.sh"

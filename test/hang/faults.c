@@ -147,12 +147,10 @@ static void wrong_communicator(void)
 
 static void behind_early_messages(void)
 {
-	for (int i = 0; rank == 0 && i < EARLY_MESSAGES; i++)
-		put(1, 7);
-	if (rank == 0)
-		put(1, 8);
-	if (rank == 1)
-		get(0, 8);
+	for (int tag = 0; rank == 0 && tag < EARLY_MESSAGES; tag++)
+		put(1, tag);
+	for (int tag = EARLY_MESSAGES; rank == 1 && tag--;)
+		get(0, tag);
 }
 
 static void exits(void)
@@ -243,6 +241,21 @@ static void receive_against_barrier(void)
 {
 	if (rank == 1)
 		get(0, 8);
+}
+
+static void wrong_source(void)
+{
+	if (rank == 2)
+		put(1, 8);
+	receive_against_barrier();
+}
+
+static void part_deadlocks(void)
+{
+	both_receive();
+	for (;; usleep(1000))
+		MPI_Sendrecv_replace(buffer, 4, MPI_BYTE, rank ^ 1, 1, rank ^ 1,
+				     1, comm, MPI_STATUS_IGNORE);
 }
 
 static void never_received(void)
@@ -350,6 +363,8 @@ static const struct {
 	SCENARIO(all_receive),
 	SCENARIO(both_send_synchronously),
 	SCENARIO(receive_against_barrier),
+	SCENARIO(wrong_source),
+	SCENARIO(part_deadlocks),
 	SCENARIO(never_received),
 	SCENARIO(floods),
 	SCENARIO(truncates),

@@ -1,3 +1,4 @@
+#!/bin/bash
 # why and queues on generated jobs: many hosts, missing records, many ranks.
 # shellcheck source=test/lib.sh
 . "$SRC/test/lib.sh"

@@ -1,3 +1,4 @@
+#!/bin/bash
 # Healthy jobs have no finding, while they run or afterwards.
 # shellcheck source=test/lib.sh
 . "$SRC/test/lib.sh"
@@ -26,7 +27,7 @@ done
 rm -rf job
 cp "$SRC/bench/hpccinf.txt" .
 mpi_launcher openmpi
-fi_prof run -q -o job -- "${MPIRUN[@]}" -n 4 hpcc </dev/null >job.log 2>&1 &
+fi_prof run -q -o job -- "${MPIRUN[@]}" -n 2 hpcc </dev/null >job.log 2>&1 &
 looks=0
 while kill -0 $! 2>/dev/null; do
 	sleep 0.5

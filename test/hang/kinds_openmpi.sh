@@ -1,3 +1,4 @@
+#!/bin/bash
 # Each kind of finding, from a real Open MPI job.
 # shellcheck source=test/lib.sh
 . "$SRC/test/lib.sh"

@@ -1,3 +1,4 @@
+#!/bin/bash
 # The same causes where the hook never looks at the unexpected queue.
 # shellcheck source=test/lib.sh
 . "$SRC/test/lib.sh"

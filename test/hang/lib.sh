@@ -1,3 +1,4 @@
+# shellcheck shell=bash
 # Starts, examines and kills jobs of faults.c. Sourced after test/lib.sh.
 
 PATIENCE=60
@@ -39,12 +40,18 @@ await() {
 }
 
 living_ranks() {
-	fi_prof report --json "${1:-job}" |
+	fi_prof report --json job |
 		jq '.processes[] | select(.state == "running" or .state == "stopped").pid'
 }
 
 all_dead() {
 	[ -z "$(living_ranks)" ]
+}
+
+# all_are STATE [TARGET]
+all_are() {
+	[ "$(fi_prof report --json "${2:-job}" |
+		jq -r '[.processes[].state] | unique[]')" = "$1" ]
 }
 
 kill_job() {
@@ -62,8 +69,9 @@ first_finding() {
 		jq -r '.findings[0] // empty | "\(.kind) \(.ranks | join(","))"'
 }
 
+# finds FINDING [OPTION...]
 finds() {
-	[ "$(first_finding --stall 1)" = "$1" ]
+	[ "$(first_finding --stall 1 "${@:2}")" = "$1" ]
 }
 
 # Under either MPI. With split, rank r of the scenario is world rank 3 - r.

@@ -1,3 +1,4 @@
+#!/bin/bash
 # queues on real jobs: by directory, by pid, stopped, from a core, and killed.
 # shellcheck source=test/lib.sh
 . "$SRC/test/lib.sh"
@@ -32,8 +33,18 @@ pid_of_rank_1() {
 	fi_prof report --json "$1" | jq '.processes[] | select(.rank == 1).pid'
 }
 
-is_stopped() {
-	[ "$(fi_prof report --json "$1" | jq -r '.processes[0].state')" = stopped ]
+is_listening() {
+	[ -n "$(ss -Hlt 'sport = 47592')" ]
+}
+
+has_traffic() {
+	fi_prof report --json "$1" | jq -e '.totals.sent_msgs.total > 10' >/dev/null
+}
+
+names_idle_pid() {
+	[ "$(status fi_prof why --json --stall 0.5 pair)" = 1 ] &&
+		[ "$(jq -r '.findings[0] | "\(.kind) \(.processes[].pid)"' out)" = \
+			"peer-idle $1" ]
 }
 
 dump_core() {
@@ -67,10 +78,24 @@ live=$(ageless "$pid")
 expect "entries by pid" "[1,2,3]" \
 	"$(jq -c '[.sends, .receives, .unexpected | length]' <<<"$live")"
 kill -STOP "$pid"
-await "the rank to stop" is_stopped "$pid"
+await "the rank to stop" all_are stopped "$pid"
 expect "entries when stopped" "$live" "$(ageless "$pid")"
 dump_core "$pid"
 expect "entries in the core" "$live" "$(ageless core)"
+
+# Any other application has raw tags, and pids for ranks.
+pingpong=(fi_prof run -q -o pair fi_pingpong -p 'tcp;ofi_rxm' -e rdm
+	-m tagged -S 64 -I 1000000000)
+"${pingpong[@]}" >job.log 2>&1 &
+await "the server" is_listening
+"${pingpong[@]}" 127.0.0.1 >>job.log 2>&1 &
+await "traffic" has_traffic $!
+kill -STOP $!
+await "the server to wait" names_idle_pid $!
+expect "the layout" raw \
+	"$(fi_prof queues --json pair | jq -r .layout.name)"
+fi_prof queues pair | grep -Eq '^  any +0x[0-9a-f]+ +1 ' ||
+	fail "no raw tag: $(fi_prof queues pair)"
 
 sleep 600 &
 expect "status for a pid with no hook" 2 "$(status fi_prof queues $!)"

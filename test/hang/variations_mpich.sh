@@ -1,3 +1,4 @@
+#!/bin/bash
 # Other ways for an MPICH job to hang.
 # shellcheck source=test/lib.sh
 . "$SRC/test/lib.sh"

@@ -1,3 +1,4 @@
+#!/bin/bash
 # Other ways for an Open MPI job to hang.
 # shellcheck source=test/lib.sh
 . "$SRC/test/lib.sh"
@@ -11,8 +12,18 @@ diagnoses "tag-mismatch 1,0" wrong_communicator "same communicator"
 diagnoses "peer-idle 0" finalizes_early "MPI_Finalize"
 diagnoses "peer-idle 0" stops
 diagnoses "collective-mismatch 0" skipped_broadcast
-RANKS=7 diagnoses "cycle 0,1" receive_against_barrier
+RANKS=7 diagnoses "cycle 0,1" wrong_source "that tag, but from rank 2"
 
 # Here the source is in the tag, and a receive names no address.
 OMPI_MCA_mtl_ofi_tag_mode=ofi_tag_1 \
 	diagnoses "tag-mismatch 2,3" "wrong_tag split" "tag 8 on .* from rank 3"
+
+# A deadlock in one part is found on request, and in a job that is all stopped.
+start_job part_deadlocks
+await "the deadlock" finds "cycle 0,1" --rank 0-1
+expect "while others progress" "" "$(first_finding)"
+mapfile -t pids < <(living_ranks)
+kill -STOP "${pids[@]}"
+await "the ranks to stop" all_are stopped
+expect "when stopped" "cycle 0,1" "$(first_finding --stall 0.75 --rank 0-1)"
+kill_job

@@ -103,6 +103,18 @@ static void blame_all(struct finding *finding, const struct group *group)
 		blame(finding, *each);
 }
 
+/* From the others, no rank returns before every rank has come. */
+static bool can_leave_early(const struct census *census,
+			    const struct camp *camp)
+{
+	const char *name =
+		mpi_decode(census->diagnosis->scene->layout, camp->raw_tag, 0)
+			.collective;
+
+	return name && !strstr(name, "_All") && !strstr(name, "_Barrier") &&
+	       !strstr(name, "_Reduce_scatter");
+}
+
 /* Those that a camp waits for, and that are not in it. */
 static struct group awaited_outside(const struct census *census,
 				    const struct camp *camp)
@@ -133,8 +145,9 @@ static void blame_minority(const struct census *census, struct finding *finding)
 	const struct camp *smallest = census->camps.at, *camp;
 	const struct camp *largest = smallest + census->camps.count - 1;
 	struct group late = awaited_outside(census, smallest);
-	bool skipped = late.count && any_came_from(census, &largest->members,
-						   largest, smallest);
+	bool skipped =
+		late.count && can_leave_early(census, smallest) &&
+		any_came_from(census, &largest->members, largest, smallest);
 
 	if (skipped) {
 		blame_all(finding, &late);
@@ -232,18 +245,6 @@ bool explain_mixed_collectives(struct diagnosis *diagnosis,
 	return mixed;
 }
 
-/* One that still waits in a collective is counted there. */
-static void note_sender(struct census *census, const struct entry *message)
-{
-	const struct node *sender = node_of(census->diagnosis, message->peer);
-	struct camp *camp = add_camp(census, message);
-
-	census->inferred |= message->status == ENTRY_INFERRED;
-	if (!is_unexplained(sender) ||
-	    !find_camp(census, collective_wait(sender)))
-		ARRAY_PUSH(camp->members, message->peer);
-}
-
 /*
  * Blocking collectives on a communicator come in one order. So a rank that has
  * sent the message of another will never send the one that is awaited.
@@ -252,6 +253,7 @@ static void take_evidence(struct census *census, const struct node *node)
 {
 	struct entries messages = waiting_messages(census->diagnosis, node);
 	const struct entry *message;
+	struct camp *camp;
 
 	array_for_each(message, messages) {
 		const struct entry *wait = wait_for_message(node, message);
@@ -264,7 +266,9 @@ static void take_evidence(struct census *census, const struct node *node)
 						    wait->mpi.communicator))
 			continue;
 		add_camp(census, wait);
-		note_sender(census, message);
+		camp = add_camp(census, message);
+		ARRAY_PUSH(camp->members, message->peer);
+		census->inferred |= message->status == ENTRY_INFERRED;
 		break;
 	}
 	free(messages.at);

@@ -46,32 +46,62 @@ static enum evidence was_sent(const struct diagnosis *diagnosis,
 	return unnamed && unread > sends.count ? PERHAPS_SENT : NOT_SENT;
 }
 
+/* Of so many messages from one sender, not all have been received. */
+struct blockage {
+	const struct entry *wait;
+	const struct process *sender; /* NULL without its record */
+	uint64_t messages;
+	enum evidence evidence;
+};
+
 static void add_limit(struct diagnosis *diagnosis, struct node *node,
-		      const struct entry *wait, const struct flow *flow,
-		      uint64_t owed, enum evidence evidence)
+		      struct blockage blockage)
 {
-	const struct rec_object *rec = &wait->endpoint->rec;
+	const struct rec_object *rec = &blockage.wait->endpoint->rec;
 	struct phrase setting = format_text(rec->unexpected.limit_setting);
 	struct finding *finding = add_finding(diagnosis, PROVIDER_LIMIT);
 
 	node->finding = finding;
-	finding->inferred = evidence != SENT;
+	finding->inferred = blockage.evidence != SENT;
 	blame(finding, node->process);
-	blame(finding, flow->from);
+	blame(finding, blockage.sender);
 	add_sentence(&finding->text, "%s",
-		     waited_phrase(diagnosis, node, wait).text);
+		     waited_phrase(diagnosis, node, blockage.wait).text);
 	add_sentence(
 		&finding->text,
-		"%s %s it, but it is among %s messages not yet received, "
+		"%s %s it, but it is among %s%s messages not yet received, "
 		"and %s stops reading a peer after %s unexpected ones (%s)",
-		process_name(flow->from).text,
-		evidence == SENT ? "has sent" : "may have sent",
-		format_count(owed).text, format_text(rec->provider).text,
+		blockage.sender ? process_name(blockage.sender).text
+				: "the peer",
+		finding->inferred ? "may have sent" : "has sent",
+		blockage.sender ? "" : "more than ",
+		format_count(blockage.messages).text,
+		format_text(rec->provider).text,
 		format_count(rec->unexpected.peer_limit).text, setting.text);
 	add_sentence(&finding->advice,
-		     "set %s to %" PRIu64
-		     " or more, or receive the earlier messages first",
-		     setting.text, owed);
+		     "set %s to %s%" PRIu64
+		     "%s, or receive the earlier messages first",
+		     setting.text, blockage.sender ? "" : "well above ",
+		     blockage.messages, blockage.sender ? " or more" : "");
+}
+
+/* A sender that has exited leaves no record unless there is a directory. */
+static bool explain_by_full_queue(struct diagnosis *diagnosis,
+				  struct node *node,
+				  const struct entries *messages)
+{
+	const struct entry *message, *wait = node->waits.at;
+	uint64_t limit = wait->endpoint->rec.unexpected.peer_limit, count = 0;
+
+	if (!limit || wait->queue != PENDING_RECEIVES ||
+	    awaited(diagnosis, wait))
+		return false;
+	array_for_each(message, *messages)
+		count += wait_for_message(node, message) == wait;
+	if (count >= limit)
+		add_limit(diagnosis, node,
+			  (struct blockage){ wait, NULL, count, PERHAPS_SENT });
+	return count >= limit;
 }
 
 static bool explain_by_limit(struct diagnosis *diagnosis, struct node *node,
@@ -98,7 +128,9 @@ static bool explain_by_limit(struct diagnosis *diagnosis, struct node *node,
 				    messages);
 		if (evidence == SENT ||
 		    (evidence == PERHAPS_SENT && (*each)->unreceived_known)) {
-			add_limit(diagnosis, node, wait, *each, owed, evidence);
+			add_limit(diagnosis, node,
+				  (struct blockage){ wait, (*each)->from, owed,
+						     evidence });
 			return true;
 		}
 	}
@@ -141,6 +173,11 @@ static int likeness(const struct entry *wait, const struct entry *message)
 	if (!message->has_tag)
 		return 1;
 	if (tag_matches(wait, message->tag))
+		return 0;
+	/* Its source has no world rank, so only the tag's bits can tell. */
+	if (wait->rank == REC_NO_RANK && wait->mpi.source != NO_SOURCE &&
+	    (wait->mpi.source != message->mpi.source ||
+	     wait->mpi.communicator != message->mpi.communicator))
 		return 0;
 	return 2 + (message->status != ENTRY_INFERRED) +
 	       2 * (wait->mpi.communicator == message->mpi.communicator ||
@@ -246,7 +283,8 @@ void find_held_messages(struct diagnosis *diagnosis)
 		if (!node->waits.count)
 			continue;
 		messages = waiting_messages(diagnosis, node);
-		if (!explain_by_limit(diagnosis, node, &messages))
+		if (!explain_by_limit(diagnosis, node, &messages) &&
+		    !explain_by_full_queue(diagnosis, node, &messages))
 			explain_by_mismatch(diagnosis, node, &messages,
 					    computing);
 		free(messages.at);

@@ -114,7 +114,10 @@ void print_folds(const struct scene *scene, const struct process *process,
 static struct phrase remark_on(struct verdict verdict,
 			       const struct account *account)
 {
-	if (verdict.quality == REC_EXACT)
+	if (verdict.quality == REC_EXACT ||
+	    (account && !account->unreceived.messages &&
+	     (account->verdict.quality == REC_EXACT ||
+	      account->verdict.quality == REC_SAMPLED)))
 		return phrase_printf("%s", "");
 	if (account && verdict.quality > REC_INFERRED &&
 	    account->verdict.quality != REC_ABSENT)
