@@ -34,7 +34,12 @@ void inject(struct injection *injection)
 	current = injection;
 }
 
-enum owner { UNKNOWN, LIBC, PLUGIN, OTHER };
+enum owner {
+	UNKNOWN,
+	LIBC,
+	PLUGIN,
+	OTHER
+};
 
 /* Not dladdr, which searches for the symbol too and is far slower. */
 static int owner_of(struct dl_phdr_info *file, size_t size, void *address)
@@ -42,12 +47,15 @@ static int owner_of(struct dl_phdr_info *file, size_t size, void *address)
 	uintptr_t offset = (uintptr_t) address - file->dlpi_addr;
 
 	for (int i = 0; i < file->dlpi_phnum; i++) {
-		if (offset - file->dlpi_phdr[i].p_vaddr >= file->dlpi_phdr[i].p_memsz)
+		if (offset - file->dlpi_phdr[i].p_vaddr >=
+		    file->dlpi_phdr[i].p_memsz)
 			continue;
 		if (strstr(file->dlpi_name, "/libc.so") ||
 		    strstr(file->dlpi_name, "/libasan.so"))
 			return LIBC;
-		return strstr(file->dlpi_name, "/libhook_profile-fi.so") ? PLUGIN : OTHER;
+		return strstr(file->dlpi_name, "/libhook_profile-fi.so")
+			       ? PLUGIN
+			       : OTHER;
 	}
 	return UNKNOWN;
 }
