@@ -25,10 +25,11 @@ struct guard {
 	uintptr_t owner; /* the token that may skip the mutex */
 	bool busy;	 /* written by the owner alone */
 	bool locked;	 /* the thread within came through the mutex */
-	bool paused;
-	unsigned int waiting; /* users whom a pause has kept out */
 	unsigned int epoch;
 	uintptr_t user; /* nobody, one thread's token, or many */
+	/* In a word apart from busy, since a compiler may load them as one. */
+	bool paused;
+	unsigned int waiting; /* users whom a pause has kept out */
 	pthread_mutex_t mutex;
 	pthread_cond_t resumed;
 };
