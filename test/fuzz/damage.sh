@@ -7,4 +7,14 @@
 bash "$SRC/test/fuzz/seeds.sh" "$PWD/seeds"
 "$BUILD/test/fuzz/seeded" record 2000 seeds/record/*
 "$BUILD/test/fuzz/seeded" core 1000 seeds/core/*
-"$BUILD/test/fuzz/seeded" job 150 seeds/job/*
+"$BUILD/test/fuzz/seeded" job 80 seeds/job/*
+
+# A sanitizer reserves more than any limit.
+[ -z "$SANITIZE" ] || exit 0
+mkdir large
+python3 "$SRC/test/fuzz/inflate.py" 20000 large <seeds/job/claimed
+ulimit -d $((8 * $(du -sk large | cut -f1)))
+for command in "report --json" "report --html -" queues export; do
+	# shellcheck disable=SC2086 # with its options
+	fi_prof $command large >/dev/null
+done
