@@ -12,7 +12,6 @@ diagnoses "peer-idle 0" computes_with_leftovers
 diagnoses "collective-mismatch 0" skipped_broadcast
 RANKS=8 diagnoses "collective-mismatch 3" skipped_reduction
 diagnoses "cycle 0,1,2,3" all_receive
-FI_PROFILE_UNEXPECTED=track diagnoses "flood 1,0" floods "unexpected messages"
 
 # On rxm the source is in the tag.
 use_mpi mpich 'tcp;ofi_rxm'

@@ -13,6 +13,7 @@ diagnoses "peer-idle 0" finalizes_early "MPI_Finalize"
 diagnoses "peer-idle 0" stops
 diagnoses "collective-mismatch 0" skipped_broadcast
 RANKS=7 diagnoses "cycle 0,1" wrong_source "that tag, but from rank 2"
+FI_PROFILE_UNEXPECTED=track diagnoses "flood 1,0" floods "5,000 unexpected"
 
 # Here the source is in the tag, and a receive names no address.
 OMPI_MCA_mtl_ofi_tag_mode=ofi_tag_1 \

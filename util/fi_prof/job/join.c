@@ -144,8 +144,12 @@ static bool could_know(const struct process *asker, const struct process *owner)
 {
 	if (asker->run)
 		return asker->run == owner->run;
-	return may_share_run(asker, owner) &&
-	       (!same_clock(asker, owner) || lived_together(asker, owner));
+	/* A client and its server are each started by a command of their own.
+	 */
+	if (!may_share_run(asker, owner))
+		return !process_has_rank(asker) && !process_has_rank(owner) &&
+		       lived_together(asker, owner);
+	return !same_clock(asker, owner) || lived_together(asker, owner);
 }
 
 /* Addresses are reused from run to run: the owner nearest in time wins. */
