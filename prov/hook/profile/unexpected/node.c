@@ -64,6 +64,15 @@ static void settle_question(struct node *node, const struct stashed *stashed)
 		node_give(node);
 }
 
+/* Whether a receive that did not ask for this entry would have got it. */
+static bool comes_unasked(const struct node *node,
+			  const struct stashed *stashed)
+{
+	return stashed->failed ||
+	       ((node->watch->policy.traits & TRAIT_DATA_COMPLETES) &&
+		(stashed->entry.flags & FI_REMOTE_CQ_DATA));
+}
+
 static bool settle_for_application(const struct node *node,
 				   struct stashed *stashed)
 {
@@ -82,7 +91,7 @@ static bool settle_for_application(const struct node *node,
 				  (node->added_completion ? FI_COMPLETION : 0));
 	}
 	return node->role != ROLE_OURS &&
-	       (node->role != ROLE_SILENT || stashed->failed);
+	       (node->role != ROLE_SILENT || comes_unasked(node, stashed));
 }
 
 bool node_settle(struct node *node, struct stashed *stashed)

@@ -19,8 +19,8 @@ enum role {
 	ROLE_CLAIM,
 	ROLE_RECEIVE, /* it is the application's, under app_context */
 	ROLE_DISCARD, /* the same, for a peek that discards */
+	ROLE_SILENT,  /* the same, for a call that asked for no entry */
 	ROLE_REPLY,   /* it stands for the application's peek at this message */
-	ROLE_SILENT,  /* only its failure is the application's */
 	ROLE_OURS,
 	ROLE_LEFT, /* discarded at close, and listed as never received */
 };

@@ -18,9 +18,11 @@
 #define TCP_DEFAULT_SAVED 64
 
 #define UTIL_SRX (TRAIT_PEEK_COMPLETES | TRAIT_DISCARDS_AT_CLOSE)
+#define SHM (UTIL_SRX | TRAIT_DATA_COMPLETES)
+#define LNX (TRAIT_PEEK_COMPLETES | TRAIT_ALIASES | TRAIT_DATA_MAY_COMPLETE)
 #define SOCKETS                                                           \
 	(TRAIT_PEEK_COUNTS | TRAIT_MATCHES_LATE | TRAIT_STRANGERS_MATCH | \
-	 TRAIT_ALIASES)
+	 TRAIT_ALIASES | TRAIT_SLEEPS_THROUGH_ERRORS)
 
 /* The first row that fits applies. A name that starts with ; is a suffix. */
 static const struct row {
@@ -35,10 +37,9 @@ static const struct row {
 	{ "tcp;ofi_rxm", V(2, 0), LATEST, REC_METHOD_CLAIM, UTIL_SRX, NULL },
 	{ "tcp", V(2, 0), LATEST, REC_METHOD_CLAIM,
 	  TRAIT_SHARES_QUEUE | TRAIT_SAVES_FEW, NULL },
-	{ "shm", V(2, 0), LATEST, REC_METHOD_CLAIM, UTIL_SRX, NULL },
-	{ "sm2", V(2, 0), LATEST, REC_METHOD_CLAIM, UTIL_SRX, NULL },
-	{ "lnx", V(2, 0), LATEST, REC_METHOD_CLAIM,
-	  TRAIT_PEEK_COMPLETES | TRAIT_ALIASES, NULL },
+	{ "shm", V(2, 0), LATEST, REC_METHOD_CLAIM, SHM, NULL },
+	{ "sm2", V(2, 0), LATEST, REC_METHOD_CLAIM, SHM, NULL },
+	{ "lnx", V(2, 0), LATEST, REC_METHOD_CLAIM, LNX, NULL },
 	{ "sockets", 0, LATEST, REC_METHOD_CLAIM, SOCKETS, NULL },
 	{ "udp;ofi_rxd", 0, LATEST, REC_METHOD_PEEK, 0,
 	  "claims fail or crash on rxd" },
@@ -60,7 +61,9 @@ static const struct row {
 	  TRAIT_PEEK_COMPLETES, NULL },
 	{ ";ofi_rxm", 0, UINT32_MAX, REC_METHOD_UNDECIDED, UTIL_SRX, NULL },
 	{ "efa", 0, UINT32_MAX, REC_METHOD_UNDECIDED, UTIL_SRX, NULL },
-	{ "shm", 0, UINT32_MAX, REC_METHOD_UNDECIDED, UTIL_SRX, NULL },
+	{ "shm", 0, UINT32_MAX, REC_METHOD_UNDECIDED, SHM, NULL },
+	{ "sm2", 0, UINT32_MAX, REC_METHOD_UNDECIDED, SHM, NULL },
+	{ "lnx", 0, UINT32_MAX, REC_METHOD_UNDECIDED, LNX, NULL },
 	{ NULL, 0, UINT32_MAX, REC_METHOD_UNDECIDED, 0, NULL },
 };
 
@@ -272,6 +275,24 @@ static void find_peer_limit(struct policy *policy,
 		       "claims on tcp would disturb the receive counter");
 }
 
+/* Where a claim's completion could not be made to behave as the real one. */
+static const char *completion_fault(const struct object *endpoint,
+				    unsigned int traits)
+{
+	const struct queue *queue = &endpoint->queue[REC_RX];
+
+	if ((traits & TRAIT_DATA_MAY_COMPLETE) &&
+	    !(queue->implied_flags & FI_COMPLETION))
+		return "with selective completion, a claim hides whether a "
+		       "receive would complete";
+	if ((traits & TRAIT_SLEEPS_THROUGH_ERRORS) &&
+	    endpoint->rec->threading == FI_THREAD_SAFE && queue->cq &&
+	    queue->cq->scout && queue->cq->scout->has_wait_object)
+		return "a peek at a claimed message would not wake another "
+		       "thread";
+	return NULL;
+}
+
 static bool receives_tags(const struct object *endpoint)
 {
 	uint64_t caps = endpoint->rec->caps;
@@ -295,6 +316,8 @@ struct policy policy_choose(const struct object *endpoint,
 	weaken(&policy, REC_METHOD_LEDGER,
 	       policy_against_looks(endpoint, policy.traits));
 	weaken(&policy, REC_METHOD_PEEK, policy_against_claims(endpoint));
+	weaken(&policy, REC_METHOD_PEEK,
+	       completion_fault(endpoint, policy.traits));
 	decide_direction(&policy, endpoint, facts);
 	find_peer_limit(&policy, endpoint);
 	return policy;

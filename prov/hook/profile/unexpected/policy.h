@@ -23,6 +23,12 @@ enum trait {
 	TRAIT_PEEK_COMPLETES = 1 << 6,
 	/* Closing releases the senders of unclaimed messages only. */
 	TRAIT_DISCARDS_AT_CLOSE = 1 << 7,
+	/* A receive that gets CQ data completes even if it does not ask to. */
+	TRAIT_DATA_COMPLETES = 1 << 8,
+	/* Whether it does depends on the path that the message took. */
+	TRAIT_DATA_MAY_COMPLETE = 1 << 9,
+	/* An error entry does not end a blocking read that is under way. */
+	TRAIT_SLEEPS_THROUGH_ERRORS = 1 << 10,
 };
 
 /* What matters of an endpoint's fi_info, beyond what the record keeps. */

@@ -39,13 +39,18 @@ static bool only_peeks(uint64_t flags)
 	return (flags & WATCHED_FLAGS) == FI_PEEK;
 }
 
+static bool asks_for_completion(const struct watch *watch, uint64_t flags)
+{
+	return (flags | watch->endpoint->queue[REC_RX].implied_flags) &
+	       FI_COMPLETION;
+}
+
 static bool wants_completion(const struct watch *watch, uint64_t flags)
 {
 	if ((flags & (FI_PEEK | FI_DISCARD)) &&
 	    (watch->policy.traits & TRAIT_PEEK_COMPLETES))
 		return true;
-	return (flags | watch->endpoint->queue[REC_RX].implied_flags) &
-	       FI_COMPLETION;
+	return asks_for_completion(watch, flags);
 }
 
 /* A provider that echoed our peek's flags would echo the application's. */
@@ -66,15 +71,17 @@ static ssize_t collect(struct node *node, const struct receive *receive)
 	struct fi_msg_tagged msg = *receive->msg;
 	uint64_t flags = receive->flags;
 	enum role role = flags & FI_PEEK ? ROLE_DISCARD : ROLE_RECEIVE;
+	/* The completion tells us when the provider is done with the node. */
+	uint64_t completion =
+		asks_for_completion(watch, flags) ? 0 : FI_COMPLETION;
 	ssize_t ret;
 
 	msg.context = &node->context;
 	if (!msg.iov_count)
 		msg.msg_iov = &nothing;
-	/* The completion tells us when the provider is done with the node. */
 	ret = receive->ops->recvmsg(receive->ep, &msg,
 				    (flags & ~(FI_PEEK | FI_MULTI_RECV)) |
-					    FI_CLAIM | FI_COMPLETION);
+					    FI_CLAIM | completion);
 	if (!ret || ret == -FI_ENOMSG)
 		inbox_sender(watch, node->rec.peer)->claims--;
 	if (ret)
@@ -85,7 +92,7 @@ static ssize_t collect(struct node *node, const struct receive *receive)
 		list_remove(&node->in_all);
 	node->app_context = receive->msg->context;
 	node->added_claim = !(flags & FI_CLAIM);
-	node->added_completion = !(flags & FI_COMPLETION);
+	node->added_completion = completion;
 	node->reply_flags = peek_flags(node, flags);
 	node_launch(node, wants_completion(watch, flags) ? role : ROLE_SILENT);
 	return 0;
