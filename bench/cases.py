@@ -10,8 +10,8 @@ import threading
 import time
 from functools import cache, partial
 
-from workers import (CPUS, Loop, Mpi, environment, instructions, interleave,
-                     loads, messages_counted)
+from workers import (CPUS, Held, Loop, Mpi, environment, instructions,
+                     interleave, loads, messages_counted)
 
 LEVELS = ("counts", "full")
 MODELS = {"FI_THREAD_DOMAIN": (), "FI_THREAD_SAFE": ("--thread-safe",)}
@@ -126,6 +126,25 @@ def case_growth():
     table("Growth of the added cost at level full",
           ["", "time ratio", "instruction ratio", "ceiling", "bytes each",
            "ceiling"], rows)
+
+
+def case_held():
+    rows = []
+    for pattern, count in (("random", 10), ("masked", 10), ("absent", 10),
+                           ("oldest", 1000)):
+        runs = interleave({variant: partial(Held, variant, MANY, pattern)
+                           for variant in ("none", "track")}, count, 10, 3)
+        rows.append([pattern, *(spread([run[variant] for run in runs], 0)
+                                for variant in ("none", "track")),
+                     spread(ratios(runs, "track"), 3),
+                     verdict(ratios(runs, "track"), 1)])
+    table(f"Posting a receive while {MANY:,} messages wait, on shm",
+          ["message", "ns with no hook", "ns under track", "ratio", "ceiling"],
+          rows)
+    few, many = (Held("track", count, "oldest").finish() -
+                 Held("none", count, "oldest").finish() for count in (1, MANY))
+    table("The hook's memory for a held message", ["bytes", "ceiling"],
+          [[f"{(many - few) / MANY:.0f}", verdict([(many - few) / MANY], 200)]])
 
 
 def case_threads():

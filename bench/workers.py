@@ -108,6 +108,17 @@ class Loop(Worker):
         self.answer()
 
 
+class Held(Worker):
+    """bench/held.c, which checks that the hook holds every message."""
+
+    def __init__(self, variant, count, pattern):
+        super().__init__(variant)
+        self.start(["taskset", "-c", str(CPUS[-1]), f"{BUILD}/bench/held",
+                    str(count), pattern], LD_LIBRARY_PATH=f"{LIBFABRIC2}/lib")
+        self.orders = [self.process.stdin]
+        self.answer()
+
+
 class Mpi(Worker):
     """bench/mpi.c under MPICH."""
 
