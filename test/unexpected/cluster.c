@@ -184,7 +184,8 @@ void cluster_open(struct cluster *cluster, const struct shape *shape, int count)
 	}
 	for (int i = 0; i < count; i++)
 		introduce(cluster, i);
-	connect_all(cluster);
+	if (!shape->fresh)
+		connect_all(cluster);
 }
 
 void member_leave(struct member *member)
@@ -255,7 +256,7 @@ static size_t read_entries(const struct member *member, struct result *list,
 		ret = timeout ? fi_cq_sread(cq, bytes, count, NULL, *timeout)
 			      : fi_cq_read(cq, bytes, count);
 	EXPECT(bytes[count * size], CANARY);
-	if (ret == -FI_EAGAIN)
+	if (ret == -FI_EAGAIN || (timeout && ret == -FI_ETIMEDOUT))
 		return 0;
 	if (ret == -FI_EAVAIL)
 		return read_error(member, list);

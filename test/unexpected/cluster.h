@@ -29,6 +29,7 @@ struct shape {
 	bool av_map;
 	bool thread_safe;
 	bool auto_progress;
+	bool fresh;	/* no message has been sent, or receive posted */
 	bool strangers; /* the last member is left out of member 0's AV */
 };
 

@@ -23,9 +23,9 @@ ROWS=(
 quirks() {
 	case "$MAJOR $PROVIDER" in
 	'1 tcp;ofi_rxm')
-		# Truncating into a posted buffer drops the connection, and
+		# Truncation drops the connection unless a small message waited, and
 		# the send of a discarded rendezvous never ends.
-		echo no-early-truncation no-large-discard
+		echo no-early-truncation no-large-truncation no-large-discard
 		;;
 	*sockets)
 		# It matches posted receives only when it next makes progress,
@@ -98,4 +98,10 @@ each_row() {
 		echo "$row"
 		"$@"
 	done
+}
+
+# run_cases CASE...: runs them under the hook, on the row's provider.
+run_cases() {
+	FI_HOOK=profile FI_PROFILE_REPORT=off on_row \
+		"$BUILD/test/unexpected/run_cases" "$PROVIDER" "$METHOD" "$@"
 }

@@ -226,7 +226,8 @@ void op_await(struct lane *lane, struct op *op)
 		progress(lane);
 		if (polls % 16)
 			continue;
-		sched_yield();
+		if (plan.shape.thread_safe)
+			sched_yield();
 		if (!in_time(deadline)) {
 			trace_op(lane, op);
 			fail("operation %" PRIu64 " never ended", op->serial);

@@ -2,6 +2,9 @@
 /* The trace: one line for each result, starting with its lane. */
 #include "schedule.h"
 
+/* sockets lets one of these into its error entries. */
+#define PROVIDERS_OWN_FLAGS (UINT64_C(0xf) << 60)
+
 static atomic_uint_least64_t misses[NODES];
 static uint64_t errors_per_miss;
 
@@ -16,7 +19,7 @@ static uint32_t checksum(const struct op *op)
 
 static const char *buffer_name(const struct op *op)
 {
-	if (!op->seen.buf || op->seen.err)
+	if (!op->seen.buf || op->seen.err || !op->seen.len)
 		return "null";
 	/* sockets names whichever part of a vector it filled last. */
 	return (size_t) ((uint8_t *) op->seen.buf - op->buf) <= op->len
@@ -34,8 +37,9 @@ static uint64_t tag_of(const struct op *op)
 
 static uint64_t flags_of(const struct op *op)
 {
-	return op->seen.flags &
-	       ~(avoid(QUIRK_DATA_FLAG) ? FI_REMOTE_CQ_DATA : 0);
+	uint64_t flags = op->seen.flags & ~PROVIDERS_OWN_FLAGS;
+
+	return avoid(QUIRK_DATA_FLAG) ? flags & ~FI_REMOTE_CQ_DATA : flags;
 }
 
 /* Where none was sent, providers leave some earlier message's there. */
@@ -46,6 +50,14 @@ static uint64_t data_of(const struct op *op)
 
 	return op->kind != OP_SEND && flags & FI_REMOTE_CQ_DATA ? op->seen.data
 								: 0;
+}
+
+/* For anything but a receive, providers leave a stale address there. */
+static int source_seen(const struct op *op)
+{
+	if (op->kind != OP_RECEIVE || !op->completions)
+		return -1;
+	return member_peer_index(&cluster.members[op->to], op->seen.source);
 }
 
 static void check_payload(const struct op *op)
@@ -64,7 +76,6 @@ void trace_op(const struct lane *lane, const struct op *op)
 	static const char *const kinds[] = { "send", "receive", "peek",
 					     "discard" };
 	const struct result *seen = &op->seen;
-	int owner = op->kind == OP_SEND ? op->from : op->to;
 
 	printf("%u %" PRIu64 " %s.%d %d>%d tag %" PRIx64 "/%" PRIx64
 	       " len %zu flags %" PRIx64 " message %" PRId64 " of %zu"
@@ -76,11 +87,8 @@ void trace_op(const struct lane *lane, const struct op *op)
 	       op->message ? (int64_t) op->message->serial : -1,
 	       op->message ? op->message->len : 0, op->completions, seen->err,
 	       flags_of(op), seen->len, seen->olen, tag_of(op), data_of(op),
-	       buffer_name(op),
-	       op->completions ? member_peer_index(&cluster.members[owner],
-						   seen->source)
-			       : -1,
-	       op->cancel_result, checksum(op));
+	       buffer_name(op), source_seen(op), op->cancel_result,
+	       checksum(op));
 	check_payload(op);
 }
 

@@ -1,0 +1,107 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/*
+ * What the cases share. Member 0 of a cluster receives, and the others send it
+ * numbered messages, whose payloads are checked as they are received.
+ */
+#ifndef CASES_STAGE_H
+#define CASES_STAGE_H
+
+#include <stdatomic.h>
+
+#include <rdma/fi_ext_profile.h>
+
+#include "provider/observe.h"
+#include "unexpected/cluster.h"
+
+#define ANYONE (-1)
+#define ANY_TAG UINT64_MAX /* as an ignore mask */
+#define ROOM 256
+
+/* Enough empty reads for the hook to look, were it going to. */
+#define A_WHILE 2000
+
+/* Polls until the condition holds. */
+#define AWAIT(condition)                                                       \
+	for (uint64_t deadline_ = patience(); !(condition);) {                 \
+		if (!in_time(deadline_))                                       \
+			fail("%s:%d: never came true: %s", __FILE__, __LINE__, \
+			     #condition);                                      \
+		poll_everyone(1);                                              \
+	}
+
+struct receive {
+	struct fi_context2 context;
+	struct receive *self;
+	uint8_t buf[ROOM];
+	struct result result;
+	atomic_bool done;
+};
+
+extern const char *provider;
+extern enum rec_method strongest; /* that the provider allows */
+extern struct cluster cluster;
+extern struct member *const receiver;
+
+bool provider_is(unsigned int major, const char *name);
+
+void stage_open(struct shape shape, int senders);
+void stage_close(void);
+
+/* Fails on a completion that is not the application's own. */
+void deliver(const struct result *list, size_t count);
+void poll_senders(void);
+void poll_everyone(unsigned int times);
+
+/* A message's number sets its length, its payload and its CQ data. */
+size_t length_of(unsigned int number);
+void send_numbered(int from, uint64_t tag, unsigned int number);
+
+void post(struct receive *receive, int from, uint64_t tag, uint64_t ignore);
+void post_flagged(struct receive *receive, int from, uint64_t tag,
+		  uint64_t flags);
+
+/* These wait for a message, check it, and return its number. */
+unsigned int finish(struct receive *receive);
+unsigned int take(int from, uint64_t tag, uint64_t ignore);
+
+/* The application's own peek, repeated until it finds a message. */
+void peek_until_found(struct receive *peek, int from, uint64_t tag,
+		      uint64_t flags);
+
+/* The receiver's endpoint in the record, as of now. */
+const struct snap_object *recorded(void);
+uint64_t counted(enum counter_id counter);
+
+/* Closes the receiver's endpoint, and gives it as the record keeps it. */
+const struct snap_object *close_receiver(void);
+
+#define CASES(X)                \
+	X(forty_messages)       \
+	X(reading_tracks)       \
+	X(nothing_to_read)      \
+	X(sample_finds)         \
+	X(sample_at_close)      \
+	X(figures)              \
+	X(look_before_receive)  \
+	X(held_at_close)        \
+	X(past_max_held)        \
+	X(past_peer_limit)      \
+	X(cancel_after_claim)   \
+	X(default_flags)        \
+	X(same_tag_two_senders) \
+	X(order_of_each_sender) \
+	X(unknown_sender)       \
+	X(forgotten_claim)      \
+	X(posted_receive_wins)  \
+	X(entries_set_aside)    \
+	X(blocking_read)        \
+	X(wait_fd)              \
+	X(second_thread_sleeps) \
+	X(threads_share_queue)  \
+	X(methods)
+
+#define X(name) void case_##name(void);
+CASES(X)
+#undef X
+
+#endif

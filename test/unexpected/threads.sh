@@ -1,0 +1,32 @@
+#!/bin/bash
+# Wait objects and threads, with messages held.
+# shellcheck source=test/lib.sh
+. "$SRC/test/lib.sh"
+# shellcheck source=test/unexpected/providers.sh
+. "$SRC/test/unexpected/providers.sh"
+
+export FI_PROFILE_UNEXPECTED=track
+
+check() {
+	case $PROVIDER in
+	tcp*)
+		run_cases blocking_read wait_fd second_thread_sleeps \
+			threads_share_queue
+		;;
+	shm)
+		run_cases blocking_read second_thread_sleeps threads_share_queue
+		;;
+	sockets)
+		run_cases blocking_read threads_share_queue
+		;;
+	*)
+		return
+		;;
+	esac
+	# shellcheck disable=SC2046 # a list of words
+	FI_HOOK=profile FI_PROFILE_REPORT=off on_row \
+		"$BUILD/test/unexpected/random_schedule" "$PROVIDER" $(quirks) \
+		lanes=3 directed >/dev/null
+}
+
+ONLY=${ONLY-claim} each_row check
