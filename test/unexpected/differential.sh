@@ -54,7 +54,8 @@ seen_in() {
 compare() {
 	local words mode status=0
 
-	read -ra words <<<"$1 $(quirks) seed=$((seed++)) operations=$2"
+	read -ra words <<<"$1 $(quirks) seed=$seed operations=$2"
+	seed=$((seed + 1))
 	can_bear "$1" || return 0
 	rm -rf ./*.records
 	(trace none "${words[@]}") || status=$?
