@@ -137,6 +137,8 @@ static void destroy(struct object *object)
 		endpoint_release(object);
 	if (object->book)
 		book_destroy(object->book);
+	for (struct shared_link *link; (link = object->shared); free(link))
+		object->shared = link->next;
 	lane_close_table(&object->lane);
 	bequeath(object);
 	list_remove(&object->sibling);
