@@ -7,21 +7,33 @@
 #include "track/poll.h"
 #include "unexpected/scout.h"
 
-/* Counts a read that is not on the fast path, and ends the call. */
+static cold_path ssize_t use_idle_time(struct object *cq,
+				       struct reading reading)
+{
+	ssize_t ret = cq->scout ? scout_idle(cq->scout, &reading) : -FI_EAGAIN;
+
+	if (ret > 0)
+		track_entries(cq, reading.entries, reading.sources,
+			      (size_t) ret);
+	else if (!ret || ret == -FI_EAGAIN)
+		object_count(cq, COUNTER_CQ_EMPTY, 1);
+	chores_run(cq);
+	return ret;
+}
+
+/* Counts any read, and ends the call. */
 static __attribute__((noinline)) ssize_t finish_read(struct object *cq,
 						     void *entries,
 						     size_t count,
 						     fi_addr_t *sources,
 						     ssize_t ret)
 {
-	struct reading reading = { entries, count, sources, sources != NULL };
-
-	if (unlikely(!track_read(cq, entries, sources, ret))) {
-		if (cq->scout)
-			ret = scout_idle(cq->scout, &reading);
-		track_idle_read(cq, entries, sources, ret);
-		chores_run(cq);
-	}
+	if (ret > 0)
+		track_entries(cq, entries, sources, (size_t) ret);
+	else if (!track_no_entries(cq, ret))
+		ret = use_idle_time(cq,
+				    (struct reading){ entries, count, sources,
+						      sources != NULL });
 	call_leave(true);
 	return ret;
 }
@@ -47,8 +59,9 @@ static always_inline ssize_t read_cq(struct fid_cq *fid, struct reading reading,
 	bool counted = false;
 	ssize_t ret;
 
-	if (unlikely(!call_enter()))
+	if (unlikely(this_thread.inside))
 		return reading_try(&reading, real, fid);
+	call_enter();
 	if (scouted && unlikely(!scout_pass(cq->scout)))
 		return read_scouted(cq, reading.entries, reading.count,
 				    reading.sources, reading.from);
@@ -72,23 +85,27 @@ static ssize_t hook_cq_read(struct fid_cq *fid, void *buf, size_t count)
 	return read_cq(fid, (struct reading){ buf, count, NULL, false }, false);
 }
 
-static ssize_t hook_cq_readfrom(struct fid_cq *fid, void *buf, size_t count,
-				fi_addr_t *sources)
-{
-	return read_cq(fid, (struct reading){ buf, count, sources, true },
-		       false);
-}
-
 static ssize_t scouted_read(struct fid_cq *fid, void *buf, size_t count)
 {
 	return read_cq(fid, (struct reading){ buf, count, NULL, false }, true);
 }
 
-static ssize_t scouted_readfrom(struct fid_cq *fid, void *buf, size_t count,
-				fi_addr_t *sources)
+static __attribute__((noinline)) ssize_t read_from(struct fid_cq *fid,
+						   void *buf, size_t count,
+						   fi_addr_t *sources)
 {
 	return read_cq(fid, (struct reading){ buf, count, sources, true },
-		       true);
+		       object_of(&fid->fid)->scout != NULL);
+}
+
+/* Most providers' read calls this on the same fid, which must cost little. */
+static ssize_t hook_cq_readfrom(struct fid_cq *fid, void *buf, size_t count,
+				fi_addr_t *sources)
+{
+	const struct fi_ops_cq *real = simple_real(&fid->fid);
+
+	return this_thread.inside ? real->readfrom(fid, buf, count, sources)
+				  : read_from(fid, buf, count, sources);
 }
 
 static ssize_t wait_for_cq(struct fid_cq *fid, struct reading reading,
@@ -160,7 +177,7 @@ static const struct fi_ops_cq wrappers[] = {
 	  .sreadfrom = hook_cq_sreadfrom },
 	{ .size = sizeof(struct fi_ops_cq),
 	  .read = scouted_read,
-	  .readfrom = scouted_readfrom,
+	  .readfrom = hook_cq_readfrom,
 	  .readerr = hook_cq_readerr,
 	  .sread = hook_cq_sread,
 	  .sreadfrom = hook_cq_sreadfrom },

@@ -386,8 +386,8 @@ static uint64_t received_bytes(const char *entries, size_t count, size_t stride)
 	return bytes;
 }
 
-static void count_entries(struct object *cq, const char *entries,
-			  const fi_addr_t *sources, size_t count)
+static always_inline void count_entries(struct object *cq, const char *entries,
+					const fi_addr_t *sources, size_t count)
 {
 	enum fi_cq_format format = cq->rec->cq_format;
 	size_t stride = entry_sizes[format];
@@ -415,41 +415,14 @@ static void count_entries(struct object *cq, const char *entries,
 			     sources ? sources[i] : FI_ADDR_NOTAVAIL);
 }
 
-static always_inline void count_read(struct object *cq, const void *entries,
-				     const fi_addr_t *sources, ssize_t ret)
+void track_entries(struct object *cq, const void *entries,
+		   const fi_addr_t *sources, size_t count)
 {
-	if (ret > 0)
-		count_entries(cq, entries, sources, (size_t) ret);
-	else if (!ret || ret == -FI_EAGAIN)
-		cq->counters[COUNTER_CQ_EMPTY]++;
-}
-
-bool track_read(struct object *cq, const void *entries,
-		const fi_addr_t *sources, ssize_t ret)
-{
-	bool idle;
-
 	if (!guard_enter(&cq->lane.guard))
-		return true;
-	cq->progress += ret > 0;
-	if (ret == -FI_EAGAIN)
-		poll_note_empty(cq);
-	else
-		poll_note(cq);
-	idle = ret == -FI_EAGAIN && LOAD_RELAXED(cq->idle_ns) != cq->lane.now;
-	if (idle)
-		STORE_RELAXED(cq->idle_ns, cq->lane.now);
-	else
-		count_read(cq, entries, sources, ret);
-	guard_leave(&cq->lane.guard);
-	return !idle;
-}
-
-void track_idle_read(struct object *cq, const void *entries,
-		     const fi_addr_t *sources, ssize_t ret)
-{
-	guard_enter(&cq->lane.guard);
-	count_read(cq, entries, sources, ret);
+		return;
+	cq->progress++;
+	poll_note(cq);
+	count_entries(cq, entries, sources, count);
 	guard_leave(&cq->lane.guard);
 }
 

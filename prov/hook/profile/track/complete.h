@@ -11,15 +11,9 @@
 void cq_describe(struct object *cq, enum fi_cq_format format,
 		 bool data_unflagged);
 
-/*
- * A read of a CQ that returned ret, with the entries and, if it asked for
- * them, their sources. The first empty read in each tick of the clock returns
- * false: do what waits for an idle moment, then count it with what it gives.
- */
-bool track_read(struct object *cq, const void *entries,
-		const fi_addr_t *sources, ssize_t ret);
-void track_idle_read(struct object *cq, const void *entries,
-		     const fi_addr_t *sources, ssize_t ret);
+/* What a read gave: entries and, if it asked for them, their sources. */
+void track_entries(struct object *cq, const void *entries,
+		   const fi_addr_t *sources, size_t count);
 
 /* Whose operation failed; 0 where that is not known. */
 struct culprit {

@@ -13,7 +13,7 @@
 /*
  * Each event reads the coarse clock until this many have seen the same value;
  * for the rest of that tick, one in BURST_STRIDE does. Empty polls work up to
- * their own stride anew after each entry: see poll_note_empty().
+ * their own stride anew after each entry: see poll.c.
  */
 #define BURST_THRESHOLD 512
 #define BURST_STRIDE 64

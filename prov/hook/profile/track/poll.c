@@ -30,7 +30,7 @@ void poll_tick(struct object *object)
  * A spin that ends in an entry may be followed by a poll each second, which
  * must not go unnoted for long. So the stride starts again from 1.
  */
-void poll_note_empty(struct object *cq)
+static void note_empty(struct object *cq)
 {
 	uint64_t count = cq->counters[COUNTER_CQ_EMPTY] + 1;
 
@@ -43,6 +43,25 @@ void poll_note_empty(struct object *cq)
 	STORE_RELAXED(cq->lane.next_poll,
 		      count + (UINT64_C(1) << cq->poll_shift));
 	cq->poll_shift += cq->poll_shift < MAX_POLL_SHIFT;
+}
+
+bool track_no_entries(struct object *cq, ssize_t ret)
+{
+	bool idle;
+
+	if (!guard_enter(&cq->lane.guard))
+		return true;
+	if (ret && ret != -FI_EAGAIN)
+		poll_note(cq);
+	else
+		note_empty(cq);
+	idle = ret == -FI_EAGAIN && LOAD_RELAXED(cq->idle_ns) != cq->lane.now;
+	if (idle)
+		STORE_RELAXED(cq->idle_ns, cq->lane.now);
+	else
+		cq->counters[COUNTER_CQ_EMPTY] += !ret || ret == -FI_EAGAIN;
+	guard_leave(&cq->lane.guard);
+	return !idle;
 }
 
 static void note_progress(struct object *object, uint64_t progress)

@@ -18,12 +18,17 @@ static always_inline void poll_note(struct object *object)
 	STORE_RELAXED(object->lane.next_poll, 0);
 }
 
-/* Notes an empty read of a CQ, under the guard and before it is counted. */
-void poll_note_empty(struct object *cq);
+/*
+ * A read of a CQ that gave no entry, but ret. The first empty one in each tick
+ * of the clock returns false: it leaves time for other work, and is counted
+ * afterwards if that has brought nothing.
+ */
+bool track_no_entries(struct object *cq, ssize_t ret);
 
 /*
- * Counts an empty read, unless it is one for track_read(). The caller is in the
- * guard, or else is the only thread that has read the CQ and keeps others out.
+ * Counts an empty read, unless it is one for track_no_entries(). The caller is
+ * in the guard, or else is the only thread that has read the CQ and keeps
+ * others out.
  */
 static always_inline bool track_empty_read(struct object *cq)
 {
