@@ -335,6 +335,7 @@ static bool keep_addresses(const struct parser *parser,
 			   struct snap_object *book)
 {
 	struct snap_address *address;
+	bool sorted = true;
 	uint8_t *cursor;
 
 	if (!book->addresses.count)
@@ -346,8 +347,12 @@ static bool keep_addresses(const struct parser *parser,
 		address->bytes =
 			memcpy(cursor, address->bytes, address->length);
 		cursor += address->length;
+		sorted &= address == book->addresses.at ||
+			  address[-1].peer < address->peer;
 	}
-	SORT(book->addresses, by_key);
+	/* Each of many ranks may list all the others, usually in order. */
+	if (!sorted)
+		SORT(book->addresses, by_key);
 	return true;
 }
 

@@ -178,8 +178,8 @@ static void computes_with_leftovers(void)
 		MPI_Irecv(buffer + 8, 4, MPI_BYTE, 2, 98, comm, &listener);
 	if (rank == 2)
 		put(1, 99);
-	if (rank == 0)
-		compute_for_ever();
+	ping_pong(50, 0);
+	computes();
 }
 
 static void stops(void)

@@ -50,6 +50,7 @@ static struct entry entry_of_op(const struct origin *origin,
 		.buffer = op->buffer,
 		.age_ns = elapsed(op->time_ns, origin->process->now_ns),
 		.serial = op->serial,
+		.context = op->context,
 	};
 
 	if (receives && entry.tag != REC_UNTAGGED)

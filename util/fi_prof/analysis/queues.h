@@ -53,7 +53,7 @@ struct entry {
 	uint64_t length; /* of all count messages */
 	uint64_t buffer; /* 0 if unknown */
 	uint64_t age_ns;
-	uint64_t serial;
+	uint64_t serial, context;
 };
 
 /* Starts zeroed. Free its at. */

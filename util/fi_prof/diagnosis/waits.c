@@ -33,18 +33,36 @@ static bool is_newer(const struct entry *one, const struct entry *other)
 						: one->age_ns < other->age_ns;
 }
 
+/* Times are coarse, but a context is reused only once it is free. */
+static bool ended_before(const struct node *node, const struct rec_op *op,
+			 const struct entry *newest)
+{
+	const struct rec_op *later;
+
+	if (op->time_ns < node->process->now_ns - newest->age_ns ||
+	    (op->context && op->context == newest->context))
+		return true;
+	array_for_each(later, newest->endpoint->history)
+		if (op->context && op->context == later->context &&
+		    op->serial < later->serial &&
+		    later->serial < newest->serial)
+			return true;
+	return false;
+}
+
 /*
  * The last receive to be both posted and done before the newest operation was
  * posted: the process went on from there, so it is not blocked on older ones.
  */
 static uint64_t last_step(const struct node *node, const struct entry *newest)
 {
-	uint64_t posted = node->process->now_ns - newest->age_ns, step = 0;
 	const struct rec_op *op;
+	uint64_t step = 0;
 
 	array_for_each(op, newest->endpoint->history)
 		if (call_descs[op->call].direction == DIRECTION_RECEIVE &&
-		    op->serial < newest->serial && op->time_ns < posted)
+		    op->serial < newest->serial &&
+		    ended_before(node, op, newest))
 			step = op->serial;
 	return step;
 }
