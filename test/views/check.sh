@@ -45,6 +45,12 @@ contains "endpoints were enabled" 'inet_addr("127.0.0.1")' calls
 	fail "check reached out"
 expect "packets" 0 "$(ip -json -stats link show lo | jq .[0].stats64.tx.packets)"
 
+# A provider that crashes takes no other with it.
+FI_PROVIDER=udp,sockets strace -f -o /dev/null -e inject=listen:signal=KILL \
+	fi_prof check --json >out
+expect "after a crash" "null peek" "$(method sockets) $(method 'udp;ofi_rxd')"
+contains "a crash" "it died: Killed" out
+
 mkdir lib
 echo broken >lib/libfabric.so.1
 LD_LIBRARY_PATH=lib refused "cannot load libfabric: lib/" fi_prof check

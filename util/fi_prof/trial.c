@@ -12,7 +12,8 @@
 #include <rdma/fi_endpoint.h>
 
 #include "environment.h"
-#include "job/job.h"
+#include "job/pids.h"
+#include "record/snapshot.h"
 #include "trial.h"
 
 #define TIME_LIMIT_S 30
@@ -177,19 +178,19 @@ static int note_plugin(struct dl_phdr_info *object, size_t size, void *data)
 	return 1;
 }
 
-/* The record is read as any other would be, by the pid of its process. */
-static void read_record(struct trial *trial, pid_t child)
+static void read_record(pid_t child, int fd, void *context)
 {
-	char *pid = xprintf("%d", child);
-	struct job *job = job_load(
-		&(struct targets){ .names = &pid, .count = 1, .quiet = true });
+	struct snap_error error;
+	struct snapshot *snapshot = snapshot_read(fd, &error);
+	struct trial *trial = context;
 
-	trial->hooked = job;
-	if (job)
-		trial->unexpected =
-			job->processes.at[0].snapshot->totals.unexpected;
-	job_free(job);
-	free(pid);
+	trial->hooked = true;
+	if (snapshot)
+		trial->unexpected = snapshot->totals.unexpected;
+	else
+		snprintf(trial->failure, sizeof(trial->failure),
+			 "its record cannot be read: %s", error.text);
+	snapshot_free(snapshot);
 }
 
 static void open_provider(struct trial *trial, const char *provider)
@@ -219,7 +220,7 @@ static void await_child(struct trial *trial, pid_t child)
 
 	while (waitpid(child, &status, WUNTRACED) == child &&
 	       WIFSTOPPED(status)) {
-		read_record(trial, child);
+		visit_live_records(child, read_record, trial);
 		kill(child, SIGCONT);
 	}
 	if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
