@@ -185,9 +185,11 @@ static size_t read_some(struct lane *lane, const struct member *member,
 	return member_sread(member, list, count, timeout);
 }
 
-void progress(struct lane *lane)
+/* Returns whether any CQ had an entry. */
+bool progress(struct lane *lane)
 {
 	struct result list[MAX_BATCH];
+	bool any = false;
 
 	for (int node = 0; node < NODES; node++) {
 		size_t count = read_some(lane, &cluster.members[node], list);
@@ -204,7 +206,9 @@ void progress(struct lane *lane)
 		}
 		for (int to = 0; to < NODES; to++)
 			flush(&lane->backlog[node][to]);
+		any |= count != 0;
 	}
+	return any;
 }
 
 static bool finished(const struct op *op)

@@ -91,7 +91,9 @@ static void end_round(struct lane *lane)
 		if (op->kind == OP_SEND && !op->silent)
 			op_await(lane, op);
 	}
-	step_linger(lane);
+	/* Some providers complete a receive that did not ask for it. */
+	while (progress(lane))
+		;
 	for (op = lane->ops; op < end; op++) {
 		if (op->kind != OP_PEEK)
 			trace_op(lane, op);

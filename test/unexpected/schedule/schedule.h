@@ -186,7 +186,7 @@ void op_fill(struct op *op, size_t len);
 void op_post(struct lane *lane, struct op *op);
 void op_await(struct lane *lane, struct op *op);
 bool op_peek(struct lane *lane, struct op *op);
-void progress(struct lane *lane);
+bool progress(struct lane *lane);
 
 /* trace.c */
 void trace_op(const struct lane *lane, const struct op *op);

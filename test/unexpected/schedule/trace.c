@@ -10,11 +10,15 @@ static uint64_t errors_per_miss;
 
 static uint32_t checksum(const struct op *op)
 {
-	uint32_t hash = 2166136261U;
+	uint64_t hash = 0, word;
 
-	for (size_t i = 0; op->buf && i < op->len + GUARD_BYTES; i++)
-		hash = (hash ^ op->buf[i]) * 16777619U;
-	return hash;
+	/* The last word reaches into the guard bytes. */
+	for (size_t i = 0; op->buf && i <= op->len; i += sizeof(word)) {
+		memcpy(&word, op->buf + i, sizeof(word));
+		hash = (hash + word) * UINT64_C(0x9e3779b97f4a7c15) +
+		       (hash >> 32);
+	}
+	return (uint32_t) (hash ^ hash >> 32);
 }
 
 static const char *buffer_name(const struct op *op)
