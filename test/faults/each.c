@@ -42,12 +42,19 @@ static void run_injected(void)
 /* Fails each call alone, and then with all that follow it. */
 static void fail_each_call(void (*function)(void))
 {
+	struct fi_info *hints = mock_hints();
 	size_t first = 0;
 
 	injection = mmap(NULL, sizeof(*injection), PROT_READ | PROT_WRITE,
 			 MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	REQUIRE(injection != MAP_FAILED);
 	application = function;
+	/* libfabric starts once, here, and not in each of the children. */
+	fi_freeinfo(net_find(hints, FIXTURE_API));
+	fi_freeinfo(hints);
+	*injection = (struct injection){ 0 };
+	in_child(run_injected);
+	printf("%zu calls", injection->calls);
 	do {
 		printf("\n%zu: ", ++first);
 		*injection = (struct injection){ first, first, 0, NULL };

@@ -4,7 +4,8 @@
 . "$SRC/test/mock/lib.sh"
 
 faults=$BUILD/test/faults/run_cases
-export FI_PROFILE_REPORT=report
+# A search for leaks would take far longer than each of these many runs.
+export FI_PROFILE_REPORT=report ASAN_OPTIONS=detect_leaks=0
 "$faults" on_the_mock
 FI_PROFILE_DIR=records/nested "$faults" on_the_mock
 TEST_PROVIDER='tcp;ofi_rxm' FI_PROFILE_UNEXPECTED=track \

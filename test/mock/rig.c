@@ -62,7 +62,11 @@ void add_peers(uint32_t count)
 	while (count--) {
 		struct sockaddr_in name = { .sin_family = AF_INET,
 					    .sin_addr.s_addr = count };
+		fi_addr_t addr;
 
-		EXPECT(fi_av_insert(net->av, &name, 1, NULL, 0, NULL), 1);
+		/* The last has the hook find room for the result by itself. */
+		EXPECT(fi_av_insert(net->av, &name, 1, count ? &addr : NULL, 0,
+				    NULL),
+		       1);
 	}
 }
