@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /*
  * One discovery for all the ranks of a host. Whoever first locks the file asks
- * hwloc and writes the answer; the others wait for the lock, and read it.
+ * hwloc and writes the answer; the others wait for it.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -54,20 +54,6 @@ static uint64_t question(void)
 		if (!strncmp(*variable, "HWLOC_", strlen("HWLOC_")))
 			hash += hash_text(*variable);
 	return hash;
-}
-
-static bool lock(int fd)
-{
-	const struct timespec pause = { .tv_nsec = NS_PER_MS };
-	uint64_t deadline = clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
-
-	while (flock(fd, LOCK_EX | LOCK_NB)) {
-		if (errno != EWOULDBLOCK ||
-		    clock_ns(CLOCK_MONOTONIC) > deadline)
-			return false;
-		nanosleep(&pause, NULL);
-	}
-	return true;
 }
 
 /* Anyone can make a file of that name, so it must prove to be this user's. */
@@ -139,27 +125,53 @@ static bool write_answer(int fd, const struct topology *topology)
 	       pwrite(fd, &answer, sizeof(answer), 0) == sizeof(answer);
 }
 
+/* Looks ever more rarely, so that many waiters do not starve the one at work.
+ */
+static bool wait_a_little(uint64_t since)
+{
+	uint64_t waited = clock_ns(CLOCK_MONOTONIC) - since;
+	const struct timespec pause = {
+		.tv_nsec = (long) (NS_PER_MS + MIN(waited / 8, NS_PER_S / 2)),
+	};
+
+	if (waited > PATIENCE_NS)
+		return false;
+	nanosleep(&pause, NULL);
+	return true;
+}
+
+/* The last holder of the lock may have answered just now. */
+static void answer_under_lock(int fd, struct topology *topology)
+{
+	if (!read_answer(fd, topology)) {
+		topology_discover(topology);
+		writer = getpid();
+		if (!write_answer(fd, topology))
+			topology_unshare();
+	}
+	/* Closing is not enough if another thread has forked. */
+	flock(fd, LOCK_UN);
+}
+
 void topology_share(struct topology *topology)
 {
 	/* Loading a file is no discovery. */
 	int fd = topology_file() ? -1 : open_shared();
+	uint64_t since = clock_ns(CLOCK_MONOTONIC);
 
 	if (fd < 0) {
 		topology_discover(topology);
 		return;
 	}
-	/* A whole answer can be read without the lock, and usually is. */
-	if (!read_answer(fd, topology)) {
-		bool locked = lock(fd);
-
-		if (!read_answer(fd, topology)) {
-			topology_discover(topology);
-			writer = getpid();
-			if (locked && !write_answer(fd, topology))
-				topology_unshare();
+	while (!read_answer(fd, topology)) {
+		if (!flock(fd, LOCK_EX | LOCK_NB)) {
+			answer_under_lock(fd, topology);
+			break;
 		}
-		/* Closing is not enough if another thread has forked. */
-		flock(fd, LOCK_UN);
+		if (errno != EWOULDBLOCK || !wait_a_little(since)) {
+			topology_discover(topology);
+			break;
+		}
 	}
 	close(fd);
 }

@@ -10,41 +10,38 @@ RANKS=${1:-16}
 client=$BUILD/test/nic/client
 shared=/dev/shm/fi_profile.$(id -u).topology
 
-# Only a discovery reads this file.
+# discoveries COMMAND...: how many hwloc announced. The output goes to out.
 discoveries() {
-	grep -c 'node0/cpumap' "$1" || true
+	"$@" >out 2>log
+	grep -c 'Final list of enabled discovery components' log || true
 }
 
-traced() {
-	strace -f --seccomp-bpf -qq -e trace=openat -o trace "$@"
+all_ranks() {
+	for ((rank = 0; rank < RANKS; rank++)); do
+		"$client" domain=mlx5_0 open var=nic.package sh="touch open.$rank" \
+			sleep-until=go close &
+	done
+	for ((rank = 0; rank < RANKS; rank++)); do
+		await test -e "open.$rank"
+	done
+	touch go
+	wait
 }
 
 use_mock
 export FI_HOOK=profile FI_PROVIDER=mock FI_PROFILE_REPORT=off
 two_sockets machine
 enter_machine
+export HWLOC_COMPONENTS_VERBOSE=1
 
-traced "$client" domain=mlx5_0 open close
-one=$(discoveries trace)
-[ "$one" -gt 0 ] || fail "the discovery went unseen"
-traced "$client" source=127.0.0.1 open close
-expect "discoveries for loopback" 0 "$(discoveries trace)"
-
-# shellcheck disable=SC2016 # for the inner shell
-traced bash -c 'for ((rank = 0; rank < $1; rank++)); do
-	"$0" domain=mlx5_0 open var=nic.package sh="touch open.$rank" sleep-until=go close &
-done; wait' "$client" "$RANKS" >out &
-for ((rank = 0; rank < RANKS; rank++)); do
-	await test -e "open.$rank"
-done
-touch go
-wait
-expect "discoveries by $RANKS ranks" "$one" "$(discoveries trace)"
+expect "discoveries for loopback" 0 \
+	"$(discoveries "$client" source=127.0.0.1 open close)"
+expect "discoveries by $RANKS ranks" 1 "$(discoveries all_ranks)"
 expect "ranks that know" "$RANKS" "$(grep -c '^nic.package 0$' out)"
 expect "files left" "" "$(ls /dev/shm)"
 
-traced "$client" domain=mlx5_0 open sh='touch before' send={1..500} \
-	sh='touch after' close
+strace -f -e trace=openat -o trace "$client" domain=mlx5_0 open \
+	sh='touch before' send={1..500} sh='touch after' close 2>log
 expect "sysfs reads while sending" 0 \
 	"$(sed -n '/"before"/,/"after"/p' trace | grep -c 'machine/sys' || true)"
 grep -q '"before"' trace || fail "the start of the sends went unseen"
@@ -64,11 +61,11 @@ expect "another machine" "nic.package 1" \
 	"$(HWLOC_FSROOT=$ROOT "$client" domain=mlx5_0 open var=nic.package close)"
 
 install -m 600 answer "$shared"
-traced "$client" domain=mlx5_0 open close
-expect "discoveries with an answer at hand" 0 "$(discoveries trace)"
+expect "discoveries with an answer at hand" 0 \
+	"$(discoveries "$client" domain=mlx5_0 open close)"
 touch -d '2 minutes ago' "$shared"
-traced "$client" domain=mlx5_0 open close
-expect "discoveries with an old answer" "$one" "$(discoveries trace)"
+expect "discoveries with an old answer" 1 \
+	"$(discoveries "$client" domain=mlx5_0 open close)"
 
 install -m 600 answer "$shared"
 truncate -s 1000 "$shared"
@@ -81,7 +78,7 @@ knows "an answer cut short"
 	knows "a lock that is never released"
 )
 echo mine >precious
-ln -s "$PWD/precious" "$shared"
+ln -sf "$PWD/precious" "$shared"
 knows "a link in the answer's place"
 expect "the link's target" mine "$(cat precious)"
 rm "$shared"
