@@ -14,6 +14,7 @@ struct parser {
 	struct snapshot *snapshot;
 	struct snap_error *error;
 	const char *image;
+	struct snap_object *owner; /* of the block that is being read */
 };
 
 struct block_reader {
@@ -73,8 +74,8 @@ bool snapshot_check_header(const void *image, size_t size,
 }
 
 /* Grows an array to powers of two, so that its count gives its capacity. */
-static bool append(const struct parser *parser, void *array, size_t *count,
-		   const void *item, size_t size)
+static inline bool append(const struct parser *parser, void *array,
+			  size_t *count, const void *item, size_t size)
 {
 	size_t capacity = *count ? (size_t) 1 << bucket_of(*count - 1, 64) : 0;
 	char *items;
@@ -157,7 +158,7 @@ static bool read_op(struct parser *parser, const struct rec_block *block,
 static bool read_peer(struct parser *parser, const struct rec_block *block,
 		      const void *entry)
 {
-	struct snap_object *endpoint = object_of(parser, block->owner);
+	struct snap_object *endpoint = parser->owner;
 	struct rec_peer peer = { 0 };
 
 	memcpy(&peer, entry, MIN(block->entry_size, sizeof(peer)));
@@ -170,7 +171,7 @@ static bool read_peer(struct parser *parser, const struct rec_block *block,
 static bool read_address(struct parser *parser, const struct rec_block *block,
 			 const void *entry)
 {
-	struct snap_object *book = object_of(parser, block->owner);
+	struct snap_object *book = parser->owner;
 	const struct rec_address *rec = entry;
 	struct snap_address address = {
 		.peer = rec->peer,
@@ -191,7 +192,7 @@ static bool read_address(struct parser *parser, const struct rec_block *block,
 static bool read_message(struct parser *parser, const struct rec_block *block,
 			 const void *entry)
 {
-	struct snap_object *endpoint = object_of(parser, block->owner);
+	struct snap_object *endpoint = parser->owner;
 	const struct rec_message *message = entry;
 
 	if (!endpoint || (message->state != REC_MESSAGE_SEEN &&
@@ -203,7 +204,7 @@ static bool read_message(struct parser *parser, const struct rec_block *block,
 static bool read_series(struct parser *parser, const struct rec_block *block)
 {
 	uint64_t *total = totals_series(&parser->snapshot->totals, block->key);
-	struct snap_object *owner = object_of(parser, block->owner);
+	struct snap_object *owner = parser->owner;
 	const uint64_t *words = (const uint64_t *) (block + 1);
 
 	if (block->stride != sizeof(*words))
@@ -243,6 +244,7 @@ static bool read_block(struct parser *parser, const struct rec_block *block)
 	    block->entry_size > block->stride ||
 	    block->stride % sizeof(uint64_t))
 		return damaged(parser, "entries overrun their block");
+	parser->owner = object_of(parser, block->owner);
 	if (block->kind == REC_SERIES)
 		return read_series(parser, block);
 	if (block->kind >= REC_NODE && block->kind <= REC_NIC_COUNTERS)

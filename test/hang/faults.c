@@ -172,14 +172,15 @@ static void computes(void)
 /* Rank 1 has an old receive and an old message from rank 2, both harmless. */
 static void computes_with_leftovers(void)
 {
+	int source = rank == 1 ? 2 : MPI_PROC_NULL;
 	MPI_Request listener;
 
-	if (rank == 1)
-		MPI_Irecv(buffer + 8, 4, MPI_BYTE, 2, 98, comm, &listener);
+	MPI_Irecv(buffer + 8, 4, MPI_BYTE, source, 98, comm, &listener);
 	if (rank == 2)
 		put(1, 99);
 	ping_pong(50, 0);
 	computes();
+	MPI_Wait(&listener, MPI_STATUS_IGNORE);
 }
 
 static void stops(void)

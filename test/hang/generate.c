@@ -361,7 +361,9 @@ static void write_rank(const struct plan *plan, const char *directory, int rank)
 	snprintf(path, sizeof(path), "%s/%07d" REC_FILE_SUFFIX, directory,
 		 rank);
 	fd = open(path, O_RDWR | O_CREAT | O_TRUNC, 0600);
-	ret = fd < 0 ? -errno : record_create(&self.record, fd);
+	if (fd < 0)
+		error(EXIT_FAILURE, errno, "%s", path);
+	ret = record_create(&self.record, fd);
 	if (ret)
 		error(EXIT_FAILURE, -ret, "%s", path);
 	write_header(&self);

@@ -124,7 +124,7 @@ static struct flood measure(const struct diagnosis *diagnosis,
 	uint64_t seen = totals_waiting(totals).operations;
 	struct flood flood = { .inferred = true };
 
-	if (before)
+	if (earlier && before)
 		flood = compare_looks(diagnosis, process,
 				      backlog_of(earlier, before), now);
 	else if (now.depth >= DEEP + skew(diagnosis->scene->job, now.rate))
