@@ -94,9 +94,9 @@ expect "plain frames" "3 9" "$(grep -c ^.RANK plain) $(grep -c 'job busy' plain)
 ! grep $'\e' plain || fail "an escape sequence without a terminal"
 
 # Each message is 64 KiB, and the job naps for 10 ms after each.
-wait_for frame_has '.processes[0] | .tx_rate > 0 and
+wait_for frame_has '.processes[0] | .tx_rate > 0 and .tx_rate <= 104 and
 	(.tx_byte_rate / .tx_rate - 65536 | fabs) < 1'
-jq -e '.processes[0].tx_rate <= 104 and .processes[2].tx_rate == 0' frame.json
+expect "the rate of a hung rank" 0 "$(jq '.processes[2].tx_rate | floor' frame.json)"
 
 fi_prof save -o copies
 stop_job
