@@ -11,8 +11,8 @@ stack() {
 
 stack_each() {
 	stack noop 'tcp;ofi_rxm' messages
-	# libfabric leaves perf out where the CPU's counters cannot be read.
-	stack perf shm the_tagged_table
+	# Where the CPU's counters cannot be read, perf leaks and is left out.
+	ASAN_OPTIONS=detect_leaks=0 stack perf shm the_tagged_table
 	# debug itself refuses most calls, threading models and layered providers.
 	TEST_THREAD_DOMAIN=1 stack debug shm a_peer_leads_to_its_endpoint \
 		inner_objects_and_protocols_do_not_count
