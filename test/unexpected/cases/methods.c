@@ -27,8 +27,8 @@ static void expect_unless(bool exception, enum rec_method then,
 
 void case_methods(void)
 {
-	bool tcp = provider_is(2, "tcp"), net = provider_is(1, "net");
-	bool sockets = provider_is(0, "sockets"), lnx = provider_is(2, "lnx");
+	bool tcp = runs_on(2, "tcp"), net = runs_on(1, "net");
+	bool sockets = runs_on(0, "sockets"), lnx = runs_on(2, "lnx");
 
 	expect_method((struct shape){ .format = FI_CQ_FORMAT_DATA },
 		      REC_METHOD_LEDGER);

@@ -11,7 +11,7 @@ struct member *const receiver = &cluster.members[0];
 /* shm crashes on a NULL array of them. */
 static void *no_descriptor;
 
-bool provider_is(unsigned int major, const char *name)
+bool runs_on(unsigned int major, const char *name)
 {
 	return (!major || FI_MAJOR(fi_version()) == major) &&
 	       strcmp(provider, name) == 0;

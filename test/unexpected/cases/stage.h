@@ -42,7 +42,7 @@ extern enum rec_method strongest; /* that the provider allows */
 extern struct cluster cluster;
 extern struct member *const receiver;
 
-bool provider_is(unsigned int major, const char *name);
+bool runs_on(unsigned int major, const char *name);
 
 void stage_open(struct shape shape, int senders);
 void stage_close(void);

@@ -156,7 +156,7 @@ void case_forgotten_claim(void)
 	outrun_saved((struct shape){ .directed = true }, true);
 	outrun_saved((struct shape){ 0 }, false);
 	outrun_saved((struct shape){ 0 }, true);
-	if (provider_is(2, "tcp"))
+	if (runs_on(2, "tcp"))
 		outrun_saved(
 			(struct shape){ .directed = true, .counters = true },
 			false);

@@ -49,7 +49,7 @@ void case_blocking_read(void)
 	start = clock_ns(CLOCK_MONOTONIC);
 	EXPECT(member_sread(receiver, &result, 1, BRIEF_MS), 0);
 	/* sockets counts the time that has passed many times over. */
-	REQUIRE(provider_is(0, "sockets") ||
+	REQUIRE(runs_on(0, "sockets") ||
 		clock_ns(CLOCK_MONOTONIC) - start >= BRIEF_MS * NS_PER_MS / 2);
 
 	post_two(receives);
