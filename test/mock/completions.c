@@ -231,3 +231,17 @@ CASE(closing_cancels_what_is_pending)
 	EXPECT(seen(COUNTER_RX_PEAK), if_detailed(5000));
 	EXPECT(seen(COUNTER_RX_CANCELED), if_detailed(5000));
 }
+
+/* The length is what fitted, or on rxm and sockets the whole message. */
+CASE(a_truncated_message_counts_its_own_length)
+{
+	open_rig(NULL);
+	mock.hold = true;
+	for (size_t length = LENGTH; length <= LENGTH + 6; length += 6) {
+		post_receive(contexts, 0);
+		complete_receive((struct fi_cq_err_entry){ contexts, FI_TAGGED,
+							   length, .olen = 6,
+							   .err = FI_ETRUNC });
+	}
+	EXPECT(seen(COUNTER_RX_BYTES), if_detailed(2 * (LENGTH + 6)));
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* Which pending operation a CQ entry is for. */
+#ifndef TRACK_MATCH_H
+#define TRACK_MATCH_H
+
+#include <rdma/fi_eq.h>
+
+#include "track/object.h"
+
+#define REMOTE_FLAGS (FI_REMOTE_READ | FI_REMOTE_WRITE)
+
+/* An entry in any format. What the format lacks is 0. */
+struct completion {
+	struct fi_cq_tagged_entry entry;
+	enum fi_cq_format format;
+	fi_addr_t source;
+	int error;
+	size_t overflow; /* what a truncated receive had no room for */
+};
+
+/* Under the lane's guard. NULL if it holds none with the entry's context. */
+struct op *match_find(const struct lane *lane, const struct completion *done);
+
+#endif
