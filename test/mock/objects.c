@@ -2,6 +2,7 @@
 /* Every kind of object, and what is counted on it. */
 #include <netinet/in.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "mock/rig.h"
 
@@ -244,6 +245,27 @@ CASE(counter_reads_and_waits)
 	EXPECT(fi_cntr_wait(cntr, 7, 0), -FI_ETIMEDOUT);
 	EXPECT(seen(COUNTER_CNTR_READS), 2);
 	EXPECT(seen(COUNTER_CNTR_WAITS), 3);
+	CHECK(fi_close(&cntr->fid));
+}
+
+CASE(a_slow_read_of_a_counter_is_noted_after_a_spin)
+{
+	struct fid_cntr *cntr;
+	uint64_t later;
+
+	open_rig(NULL);
+	CHECK(fi_cntr_open(net->domain, &(struct fi_cntr_attr){ 0 }, &cntr,
+			   NULL));
+	for (uint64_t value = 1; value <= 5000; value++) {
+		EXPECT(fi_cntr_read(cntr), value - 1);
+		CHECK(fi_cntr_add(cntr, 1));
+		EXPECT(fi_cntr_read(cntr), value);
+	}
+	usleep(50000);
+	later = clock_ns(CLOCK_MONOTONIC_COARSE);
+	EXPECT(fi_cntr_read(cntr), 5000);
+	later = if_detailed(later);
+	REQUIRE(seen_object(cntr)->rec.last_poll_ns >= later);
 	CHECK(fi_close(&cntr->fid));
 }
 

@@ -11,7 +11,7 @@ static int hook_poll(struct fid_poll *poll, void **contexts, int count)
 	int ret = real->poll(poll, contexts, count);
 
 	if (outermost)
-		track_poll(object_of(&poll->fid));
+		track_poll(object_of(&poll->fid), ret > 0);
 	call_leave(outermost);
 	return ret;
 }

@@ -27,9 +27,21 @@ void poll_tick(struct object *object)
 }
 
 /*
- * A spin that ends in an entry may be followed by a poll each second, which
- * must not go unnoted for long. So the stride starts again from 1.
+ * After poll_tick(), how many polls may go by before the next. A spin that ends
+ * in an entry may be followed by a poll each second, which must not go unnoted
+ * for long. So the stride starts again from 1.
  */
+static int32_t widen_stride(struct object *object)
+{
+	int32_t stride;
+
+	if (object->reads_left == 1)
+		object->poll_shift = 0;
+	stride = 1 << object->poll_shift;
+	object->poll_shift += object->poll_shift < MAX_POLL_SHIFT;
+	return stride;
+}
+
 static void note_empty(struct object *cq)
 {
 	uint64_t count = cq->counters[COUNTER_CQ_EMPTY] + 1;
@@ -38,11 +50,7 @@ static void note_empty(struct object *cq)
 	if (count < LOAD_RELAXED(cq->lane.next_poll))
 		return;
 	poll_tick(cq);
-	if (cq->reads_left == 1)
-		cq->poll_shift = 0;
-	STORE_RELAXED(cq->lane.next_poll,
-		      count + (UINT64_C(1) << cq->poll_shift));
-	cq->poll_shift += cq->poll_shift < MAX_POLL_SHIFT;
+	STORE_RELAXED(cq->lane.next_poll, count + (uint64_t) widen_stride(cq));
 }
 
 bool track_no_entries(struct object *cq, ssize_t ret)
@@ -72,11 +80,24 @@ static void note_progress(struct object *object, uint64_t progress)
 	}
 }
 
-void track_poll(struct object *set)
+/* Of a counter, an EQ or a poll set. */
+static void note_read(struct object *object)
+{
+	if (--object->reads_left > 0)
+		return;
+	poll_tick(object);
+	object->reads_left = widen_stride(object);
+}
+
+void track_poll(struct object *set, bool found)
 {
 	if (!guard_enter(&set->lane.guard))
 		return;
-	poll_note(set);
+	if (found) {
+		set->reads_left = 0;
+		set->poll_shift = 0;
+	}
+	note_read(set);
 	guard_leave(&set->lane.guard);
 }
 
@@ -87,7 +108,7 @@ void track_cntr_read(struct object *cntr, const uint64_t *value)
 	cntr->counters[COUNTER_CNTR_READS]++;
 	if (value)
 		note_progress(cntr, *value);
-	poll_note(cntr);
+	note_read(cntr);
 	guard_leave(&cntr->lane.guard);
 }
 
@@ -103,7 +124,7 @@ void track_eq_read(struct object *eq, const uint32_t *event)
 		counters[COUNTER_CONN_ESTABLISHED] += *event == FI_CONNECTED;
 		counters[COUNTER_CONN_SHUTDOWNS] += *event == FI_SHUTDOWN;
 	}
-	poll_note(eq);
+	note_read(eq);
 	guard_leave(&eq->lane.guard);
 }
 

@@ -8,7 +8,7 @@
 /* Brings the times of the last poll and entry up to date. Under the guard. */
 void poll_tick(struct object *object);
 
-/* Notes a read other than an empty one of a CQ, under the guard. */
+/* Notes a read of a CQ that was not empty, under the guard. */
 static always_inline void poll_note(struct object *object)
 {
 	/* The application may compute for long before it next posts. */
@@ -48,8 +48,8 @@ static inline void poll_hasten(struct object *cq)
 	STORE_RELAXED(cq->lane.next_poll, 0);
 }
 
-/* A read of a poll set. */
-void track_poll(struct object *set);
+/* A read of a poll set, and whether it found a member ready. */
+void track_poll(struct object *set, bool found);
 
 /* A read of a counter. value is NULL for its error value. */
 void track_cntr_read(struct object *cntr, const uint64_t *value);
