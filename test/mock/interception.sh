@@ -3,6 +3,6 @@
 # shellcheck source=test/mock/lib.sh
 . "$SRC/test/mock/lib.sh"
 
-at_both_levels cases calls completions objects swaps tables
+at_both_levels cases addresses calls completions objects swaps tables
 need_libfabric2
-on_libfabric2 at_both_levels cases calls completions objects swaps tables
+on_libfabric2 at_both_levels cases addresses calls completions objects swaps tables

@@ -185,3 +185,24 @@ CASE(triggered_send)
 	CHECK(fi_close(&cntr->fid));
 	net_close(net);
 }
+
+/* An EQ that cannot use epoll starts net's progress thread. */
+CASE(a_progress_threads_connections_are_not_the_applications)
+{
+	struct fi_eq_attr attr = { .wait_obj = FI_WAIT_POLLFD };
+	struct net *idle = net_open(pair_hints());
+	struct fid_eq *eq;
+	fi_addr_t peer;
+
+	CHECK(fi_eq_open(idle->fabric, &attr, &eq, NULL));
+	net = net_open(pair_hints());
+	sender = port_open(net, NULL);
+	receiver = port_open(idle, NULL);
+	peer = net_insert(net, receiver->ep);
+	POST(net, fi_tinject(sender->ep, sent, LENGTH, peer, 0));
+	EXPECT(seen_opened(REC_EP), 2);
+	EXPECT(seen(COUNTER_CONN_ACCEPTS), 0);
+	net_close(net);
+	CHECK(fi_close(&eq->fid));
+	net_close(idle);
+}

@@ -4,3 +4,4 @@
 . "$SRC/test/provider/lib.sh"
 
 on_each_provider
+on net a_progress_threads_connections_are_not_the_applications

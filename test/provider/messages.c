@@ -243,3 +243,18 @@ CASE(a_counter_alone_leaves_nothing_pending)
 	CHECK(fi_close(&cntr->fid));
 	net_close(net);
 }
+
+CASE(a_send_with_the_inject_flag_does_not_stay_pending)
+{
+	struct fi_msg msg = { &out, NULL, 1, 0, &sending, 0 };
+
+	open_pair(pair_hints(), NULL);
+	msg.addr = receiver->addr;
+	POST(net, post(CALL_RECV));
+	POST(net, fi_sendmsg(sender->ep, &msg, FI_INJECT));
+	net_complete(net, sender->tx_cq, 1);
+	net_complete(net, receiver->rx_cq, 1);
+	EXPECT(seen_calls(CALL_SENDMSG), 1);
+	EXPECT(seen(COUNTER_TX_PENDING), 0);
+	net_close(net);
+}

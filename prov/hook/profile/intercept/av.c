@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "intercept/classes.h"
+#include "intercept/quirks.h"
 #include "track/resources.h"
 
 /* What the three calls that insert have in common. */
@@ -36,11 +37,25 @@ static struct insertion insertion_begin(struct fid_av *av, size_t count,
 	return insertion;
 }
 
+/* psm3, sm2 and ucx leave the slot of an address that failed as it was. */
+static bool failures_are_marked(const struct insertion *insertion,
+				size_t inserted)
+{
+	size_t marked = 0;
+
+	for (size_t i = 0; i < insertion->count; i++)
+		marked += insertion->addrs[i] == FI_ADDR_NOTAVAIL;
+	return marked + inserted == insertion->count;
+}
+
 /* Only the provider knows how the inserted bytes divide into addresses. */
 static size_t learn_names(const struct insertion *insertion)
 {
 	KEEP_ERRNO;
 	const struct fi_ops_av *real = simple_real(&insertion->av->fid);
+	bool can_ask =
+		real->lookup &&
+		!quirk_cannot_look_up(insertion->object->parent->rec->provider);
 	size_t named = 0;
 
 	for (size_t i = 0; i < insertion->count; i++) {
@@ -50,7 +65,7 @@ static size_t learn_names(const struct insertion *insertion)
 
 		if (addr == FI_ADDR_NOTAVAIL)
 			continue;
-		if (!real->lookup ||
+		if (!can_ask ||
 		    real->lookup(insertion->av, addr, name, &length))
 			length = 0;
 		named += av_name(insertion->object, addr, name, length);
@@ -64,7 +79,8 @@ static int insertion_end(const struct insertion *insertion, int ret)
 	size_t named = 0;
 
 	if (av && ret > 0) {
-		if (av_keeps_names(av) && insertion->addrs)
+		if (av_keeps_names(av) && insertion->addrs &&
+		    failures_are_marked(insertion, (size_t) ret))
 			named = learn_names(insertion);
 		av_count_inserted(av, (size_t) ret, named);
 	} else if (av && !ret && av_is_asynchronous(av)) {

@@ -1,38 +1,71 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Connection management, on active and passive endpoints. */
+#include <netinet/in.h>
+
 #include <rdma/fi_cm.h>
 
 #include "intercept/ep.h"
 #include "track/endpoint.h"
 
-size_t ep_learn_address(struct hooked_ep *hooked)
+void ep_learn_address(struct hooked_ep *hooked)
 {
 	KEEP_ERRNO;
 	const struct fi_ops_cm *real = table_real(&hooked->tables[EP_CM]);
 	char address[2 * REC_ADDRESS_MAX] = "";
 	size_t length = sizeof(address);
 
-	if (!real || !real->getname ||
-	    real->getname(hooked->base.fid, address, &length))
-		return 0;
-	endpoint_set_address(hooked->endpoint, address, length);
-	return length;
+	if (real && real->getname &&
+	    !real->getname(hooked->base.fid, address, &length))
+		endpoint_set_address(hooked->endpoint, address, length);
 }
 
-static void learn_peer(struct fid_ep *ep, struct object *endpoint)
+/* A scalable endpoint may never be enabled, and a name may come late. */
+static int hook_getname(struct fid *fid, void *address, size_t *length)
+{
+	const struct fi_ops_cm *real = ep_real((struct fid_ep *) fid, EP_CM);
+	bool outermost = call_enter();
+	struct object *endpoint = counted_object(fid, outermost);
+	size_t room = address && length ? *length : 0;
+	int ret = real->getname(fid, address, length);
+
+	if (!ret && room && *length <= room && endpoint &&
+	    endpoint->parent->type == REC_DOMAIN)
+		endpoint_set_address(endpoint, address, *length);
+	call_leave(outermost);
+	return ret;
+}
+
+/* 0 unless it is an IP address. */
+static size_t ip_length(uint32_t format, const struct sockaddr *address)
+{
+	if (!address || (format != FI_SOCKADDR && format != FI_SOCKADDR_IN &&
+			 format != FI_SOCKADDR_IN6))
+		return 0;
+	if (address->sa_family == AF_INET6)
+		return sizeof(struct sockaddr_in6);
+	return address->sa_family == AF_INET ? sizeof(struct sockaddr_in) : 0;
+}
+
+/* Off loopback, fi_connect returns before the provider knows its peer. */
+static void learn_peer(struct fid_ep *ep, struct object *endpoint,
+		       const void *dialed)
 {
 	KEEP_ERRNO;
 	const struct fi_ops_cm *real = ep_real(ep, EP_CM);
 	char address[2 * REC_ADDRESS_MAX] = "";
 	size_t length = sizeof(address);
 
-	if (real->getpeer && !real->getpeer(ep, address, &length))
+	if (real->getpeer && !real->getpeer(ep, address, &length) && length)
 		endpoint_set_peer(endpoint, address, length);
+	else
+		endpoint_set_peer(
+			endpoint, dialed,
+			ip_length(endpoint->rec->addr_format, dialed));
 }
 
 /* Ends a connect or accept, either of which may enable the endpoint. */
 static int connecting(struct fid_ep *ep, bool outermost,
-		      enum counter_id counter, int ret)
+		      enum counter_id counter, const void *dialed, int ret)
 {
 	struct hooked_ep *hooked = hooked_of(&ep->fid);
 	struct object *endpoint = counted_object(&ep->fid, outermost);
@@ -43,7 +76,7 @@ static int connecting(struct fid_ep *ep, bool outermost,
 	if (!ret && endpoint) {
 		object_count(endpoint, counter, 1);
 		ep_learn_address(hooked);
-		learn_peer(ep, hooked->endpoint);
+		learn_peer(ep, hooked->endpoint, dialed);
 	}
 	call_leave(outermost);
 	return ret;
@@ -56,7 +89,7 @@ static int hook_connect(struct fid_ep *ep, const void *addr, const void *param,
 	bool outermost = call_enter();
 
 	ep_lend(hooked_of(&ep->fid));
-	return connecting(ep, outermost, COUNTER_CONN_CONNECTS,
+	return connecting(ep, outermost, COUNTER_CONN_CONNECTS, addr,
 			  real->connect(ep, addr, param, length));
 }
 
@@ -66,7 +99,7 @@ static int hook_accept(struct fid_ep *ep, const void *param, size_t length)
 	bool outermost = call_enter();
 
 	ep_lend(hooked_of(&ep->fid));
-	return connecting(ep, outermost, COUNTER_CONN_ACCEPTS,
+	return connecting(ep, outermost, COUNTER_CONN_ACCEPTS, NULL,
 			  real->accept(ep, param, length));
 }
 
@@ -84,6 +117,7 @@ static int hook_join(struct fid_ep *ep, const void *addr, uint64_t flags,
 
 static const struct fi_ops_cm wrappers = {
 	.size = sizeof(struct fi_ops_cm),
+	.getname = hook_getname,
 	.connect = hook_connect,
 	.accept = hook_accept,
 	.join = hook_join,

@@ -40,6 +40,8 @@ void ep_enabled(struct hooked_ep *hooked)
 	if (quirk_receives_with_defaults(endpoint->rec->provider))
 		endpoint_imply_flags(endpoint, REC_RX,
 				     hooked->op_flags[REC_RX] & FI_COMPLETION);
+	if (quirk_injects_lose_context(endpoint->rec->provider))
+		endpoint->queue[REC_TX].skips_injects = true;
 	if (hooked->shared_rx)
 		endpoint_link_shared(endpoint, hooked->shared_rx->object);
 	if (endpoint->parent->type == REC_DOMAIN &&
@@ -293,6 +295,10 @@ static const struct hooked_class scalable_class = {
 void hook_endpoint(struct fid_ep *ep, struct object *domain,
 		   const struct fi_info *info)
 {
+	if (domain && info && info->ep_attr &&
+	    quirk_opens_connections(domain->rec->provider, domain->rec->ep_type,
+				    info->ep_attr->type))
+		return;
 	hook_ep(ep, ep_class(), REC_EP, domain, info);
 }
 

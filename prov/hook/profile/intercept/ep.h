@@ -48,8 +48,8 @@ void ep_reclaim(struct hooked_ep *hooked);
 /* After a call that has enabled it, if it was not before. */
 void ep_enabled(struct hooked_ep *hooked);
 
-/* Asks the provider for its address. Returns the length, or 0. */
-size_t ep_learn_address(struct hooked_ep *hooked);
+/* Asks the provider for its address. */
+void ep_learn_address(struct hooked_ep *hooked);
 
 extern const struct table_kind cm_kind;
 extern const struct table_kind msg_kind_counts, msg_kind_full;

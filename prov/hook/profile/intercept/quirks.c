@@ -44,3 +44,21 @@ bool quirk_receives_with_defaults(const char *provider)
 	return is(provider, "net") ||
 	       (is(provider, "tcp") && fi_version() >= FI_VERSION(1, 18));
 }
+
+/* It copies from a NULL pointer, unless FI_UCX_ENABLE_SPAWN is set. */
+bool quirk_cannot_look_up(const char *provider)
+{
+	return is(provider, "ucx");
+}
+
+bool quirk_opens_connections(const char *provider, enum fi_ep_type domain_type,
+			     enum fi_ep_type type)
+{
+	return (is(provider, "net") || is(provider, "tcp")) &&
+	       domain_type == FI_EP_RDM && type == FI_EP_MSG;
+}
+
+bool quirk_injects_lose_context(const char *provider)
+{
+	return layered(provider, "ofi_rxd");
+}

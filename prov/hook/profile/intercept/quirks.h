@@ -20,4 +20,14 @@ bool quirk_data_unflagged(const char *provider);
 /* The default flags can ask for a completion of fi_recvmsg too. */
 bool quirk_receives_with_defaults(const char *provider);
 
+/* fi_av_lookup crashes it. */
+bool quirk_cannot_look_up(const char *provider);
+
+/* Such an endpoint on such a domain is its own, opened from any thread. */
+bool quirk_opens_connections(const char *provider, enum fi_ep_type domain_type,
+			     enum fi_ep_type type);
+
+/* The completion of a call with FI_INJECT comes without its context. */
+bool quirk_injects_lose_context(const char *provider);
+
 #endif

@@ -335,7 +335,7 @@ void endpoint_set_address(struct object *endpoint, const void *address,
 void endpoint_set_peer(struct object *endpoint, const void *address,
 		       size_t length)
 {
-	if (params.level != REC_LEVEL_FULL)
+	if (params.level != REC_LEVEL_FULL || !length)
 		return;
 	if (!endpoint->book)
 		endpoint->book = book_create(endpoint->id);

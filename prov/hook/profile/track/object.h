@@ -41,7 +41,8 @@ struct queue {
 	uint64_t peer_fill;
 	uint32_t id;
 
-	bool has_source; /* fi_cq_readfrom gives the sender */
+	bool has_source;    /* fi_cq_readfrom gives the sender */
+	bool skips_injects; /* a call with FI_INJECT is not followed */
 	struct peers messages;
 	struct object *cq;
 	uint32_t peeks;	 /* in the lane's table, but not counted as pending */

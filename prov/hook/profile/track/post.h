@@ -59,6 +59,9 @@ static always_inline bool call_injects(enum call_id call)
 static always_inline bool queue_follows(const struct queue *queue,
 					enum call_id call, uint64_t flags)
 {
+	if (side_of(call) == REC_TX && unlikely(flags & FI_INJECT) &&
+	    queue->skips_injects)
+		return false;
 	return !call_injects(call) &&
 	       ((flags | queue->implied_flags) & queue->followed_flags);
 }

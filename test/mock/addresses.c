@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
+/* The hook asks for addresses, which a provider may be slow or unfit to give.
+ */
+#include <netinet/in.h>
+#include <string.h>
+
+#include "mock/rig.h"
+
+static int crash_on_lookup(struct fid_av *av, fi_addr_t addr, void *name,
+			   size_t *length)
+{
+	fail("the provider was asked for an address that it does not have");
+}
+
+static void forbid_lookups(void)
+{
+	static struct fi_ops_av ops;
+
+	ops = *mock.tables.av;
+	ops.lookup = crash_on_lookup;
+	mock.tables.av = &ops;
+}
+
+CASE(ucx_is_not_asked_for_a_peers_address)
+{
+	mock.name = "ucx";
+	forbid_lookups();
+	open_rig(NULL);
+	exchange(port, 1);
+	EXPECT(seen(COUNTER_AV_UNNAMED), if_detailed(1));
+}
+
+static ssize_t insert_only_the_first(const struct mock_call *call)
+{
+	*(fi_addr_t *) call->args[2] = 0;
+	return 1;
+}
+
+CASE(an_address_that_failed_is_not_looked_up)
+{
+	struct sockaddr_in names[2] = { 0 };
+	fi_addr_t addrs[] = { 12345, 12345 };
+
+	forbid_lookups();
+	net = net_open(mock_hints());
+	mock.script = insert_only_the_first;
+	EXPECT(fi_av_insert(net->av, names, 2, addrs, 0, NULL), 1);
+	EXPECT(seen(COUNTER_AV_INSERTED), 1);
+	EXPECT(seen(COUNTER_AV_UNNAMED), if_detailed(1));
+}
+
+CASE(a_scalable_endpoint_that_is_never_enabled_has_its_name)
+{
+	struct sockaddr_in name;
+	size_t length = sizeof(name);
+	struct fid_ep *sep;
+
+	net = net_open(mock_hints());
+	CHECK(fi_scalable_ep(net->domain, net->info, &sep, NULL));
+	CHECK(fi_getname(&sep->fid, &name, &length));
+	EXPECT(seen_object(sep)->rec.address_length, sizeof(name));
+	REQUIRE(!memcmp(seen_object(sep)->rec.address, &name, sizeof(name)));
+	CHECK(fi_close(&sep->fid));
+}
+
+static int not_yet_connected(struct fid_ep *ep, void *name, size_t *length)
+{
+	return -FI_ENOTCONN;
+}
+
+CASE(a_connection_under_way_has_the_peer_that_was_dialed)
+{
+	struct sockaddr_in server = { AF_INET, .sin_port = 7 };
+	struct fi_info *hints = mock_hints();
+	const struct snap_address *address;
+	const struct snap_object *endpoint;
+	static struct fi_ops_cm ops;
+	size_t wanted;
+
+	ops = *mock.tables.cm;
+	ops.getpeer = not_yet_connected;
+	mock.tables.cm = &ops;
+	hints->ep_attr->type = FI_EP_MSG;
+	net = net_open(hints);
+	port = port_create(net, NULL);
+	CHECK(fi_connect(port->ep, &server, NULL, 0));
+	wanted = if_detailed(1);
+	endpoint = seen_object(port->ep);
+	EXPECT(endpoint->addresses.count, wanted);
+	array_for_each(address, endpoint->addresses) {
+		EXPECT(address->length, sizeof(server));
+		REQUIRE(!memcmp(address->bytes, &server, sizeof(server)));
+	}
+}
