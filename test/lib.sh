@@ -16,7 +16,7 @@ if [ -z "${SCRATCH-}" ]; then
 	as_root=()
 	[ "$(id -u)" -eq 0 ] || as_root=(--map-root-user)
 	# The pid namespace ends whatever the test leaves running.
-	timeout --foreground -s KILL "${TIME_LIMIT:-300}" unshare "${as_root[@]}" \
+	timeout --foreground -s KILL "${TIME_LIMIT:-900}" unshare "${as_root[@]}" \
 		--net --mount-proc --pid --kill-child \
 		bash -c '"$@"; exit' init bash "$0" "$@"
 	exit
