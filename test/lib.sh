@@ -31,6 +31,8 @@ cd "$SCRATCH"
 export FI_PROVIDER_PATH=$BUILD/prov/hook/profile/.libs
 export PATH=$BUILD/util/fi_prof:$PATH
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+# Open MPI names its directory after a pid, which repeats between tests.
+export OMPI_MCA_orte_tmpdir_base=/dev/shm
 export LSAN_OPTIONS=suppressions=$SRC/test/lsan.supp:print_suppressions=0
 export TSAN_OPTIONS=suppressions=$SRC/test/tsan.supp:halt_on_error=1
 export UBSAN_OPTIONS=print_stacktrace=1
