@@ -14,6 +14,8 @@ check() {
 			threads_share_queue
 		;;
 	shm)
+		# TSan does not see the atomics that order its queues.
+		[[ ${SANITIZE-} != *thread* ]] || return 0
 		run_cases blocking_read second_thread_sleeps threads_share_queue
 		;;
 	sockets)

@@ -36,11 +36,12 @@ void case_cancel_after_claim(void)
 	stage_close();
 }
 
+/* shm and sm2 complete any receive that gets CQ data, as these all do. */
 static void await_silently(struct receive *receive, unsigned int number)
 {
 	AWAIT(receive->buf[0] == number);
 	poll_everyone(A_WHILE);
-	REQUIRE(!receive->done);
+	EXPECT(receive->done, runs_on(2, "shm") || runs_on(2, "sm2"));
 }
 
 /* fi_trecv takes the endpoint's flags, and the claim that replaces it must. */
