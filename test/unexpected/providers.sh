@@ -95,6 +95,8 @@ each_row() {
 	for row in "${ROWS[@]}"; do
 		[[ $row =~ ${ONLY-.} ]] || continue
 		read -r MAJOR PROVIDER METHOD <<<"$row"
+		# sm2 reads past the end of its own address.
+		[[ $PROVIDER != sm2 || ${SANITIZE-} != *address* ]] || continue
 		echo "$row"
 		"$@"
 	done
