@@ -11,7 +11,7 @@ check() {
 	case $PROVIDER in
 	tcp*)
 		run_cases blocking_read wait_fd second_thread_sleeps \
-			threads_share_queue
+			threads_share_queue late_poll_set
 		;;
 	shm)
 		# TSan does not see the atomics that order its queues.

@@ -95,6 +95,7 @@ const struct snap_object *close_receiver(void);
 	X(posted_receive_wins)  \
 	X(entries_set_aside)    \
 	X(blocking_read)        \
+	X(late_poll_set)        \
 	X(wait_fd)              \
 	X(second_thread_sleeps) \
 	X(threads_share_queue)  \

@@ -88,6 +88,33 @@ void case_wait_fd(void)
 	stage_close();
 }
 
+/* Both completions have been set aside by the time that the CQ joins. */
+void case_late_poll_set(void)
+{
+	struct fi_poll_attr attr = { 0 };
+	struct receive receives[3];
+	struct result result;
+	struct fid_poll *set;
+	void *ready;
+
+	stage_open((struct shape){ 0 }, 1);
+	hold_two();
+	post_two(receives);
+	post(&receives[2], ANYONE, OTHER_TAG, 0);
+	CHECK(fi_poll_open(receiver->net->domain, &attr, &set));
+	CHECK(fi_poll_add(set, &receiver->cq->fid, 0));
+	for (unsigned int i = 0; i < 2; i++) {
+		EXPECT(fi_poll(set, &ready, 1), 1);
+		deliver(&result, member_read(receiver, &result, 1));
+		REQUIRE(receives[i].done);
+	}
+	EXPECT(member_read(receiver, &result, 1), 0);
+	EXPECT(fi_poll(set, &ready, 1), 0);
+	CHECK(fi_poll_del(set, &receiver->cq->fid, 0));
+	CHECK(fi_close(&set->fid));
+	stage_close();
+}
+
 static void *sleep_for_three(void *first)
 {
 	for (int i = 0; i < 3; i++)

@@ -37,6 +37,18 @@ ssize_t ask_provider(struct node *node, const struct pattern *pattern,
 	return ops->recvmsg(watch->fid, &msg, flags | FI_COMPLETION);
 }
 
+void ask_nothing(struct watch *watch)
+{
+	KEEP_ERRNO;
+	struct pattern nothing = { FI_ADDR_UNSPEC, UNUSED_TAG, 0 };
+	struct node *node = node_take(watch);
+
+	if (node && ask_provider(node, &nothing, FI_PEEK))
+		node_give(node);
+	else if (node)
+		node_launch(node, ROLE_OURS);
+}
+
 bool ask_await(struct watch *watch)
 {
 	while (watch->question && scout_drain(watch->scout))

@@ -22,6 +22,9 @@ const char *ask_obstacle(const struct watch *watch);
 ssize_t ask_provider(struct node *node, const struct pattern *pattern,
 		     uint64_t flags);
 
+/* Leaves an entry in the CQ that the application will not see. */
+void ask_nothing(struct watch *watch);
+
 /* A hit is in watch->answer, with REC_ANY_PEER if its sender is unknown. */
 enum outcome ask_peek(struct watch *watch, const struct pattern *pattern);
 

@@ -269,10 +269,17 @@ bool scout_may_sleep(struct scout *scout)
 
 void scout_join_set(struct scout *scout)
 {
+	struct watch *watch;
+
 	if (!object_ours(scout->cq))
 		return;
 	guard_pause(&scout->gate);
 	STORE_RELAXED(scout->in_set, true);
+	/* The set sees only the CQ, where this stays until the stash is read.
+	 */
+	list_for_each(watch, &scout->watches, link)
+		if (!stash_empty(&scout->stash) && !watch->closing)
+			ask_nothing(watch);
 	guard_reopen(&scout->gate);
 }
 
