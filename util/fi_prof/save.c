@@ -11,6 +11,7 @@
 #include "commands.h"
 #include "output/json.h"
 #include "output/terminal.h"
+#include "record/files.h"
 #include "record/proc.h"
 
 #define NAME_CHARACTERS \
@@ -67,20 +68,6 @@ static const struct argp save_argp = {
 	       "  srun --overlap --ntasks-per-node=1 fi_prof save -o stuck\n"
 	       "  fi_prof why stuck",
 };
-
-static int make_directories(const char *directory)
-{
-	char *path = xprintf("%s/", directory);
-	int error = 0;
-
-	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-		*slash = '\0';
-		error = mkdir(path, 0777) && errno != EEXIST ? errno : 0;
-		*slash = '/';
-	}
-	free(path);
-	return -error;
-}
 
 /* Another host's pages may be stale here, and its pids mean nothing. */
 static bool is_original_from_here(const struct process *process)

@@ -9,22 +9,8 @@
 
 #include "guest.h"
 #include "params.h"
+#include "record/files.h"
 #include "storage.h"
-
-static int make_directories(const char *dir)
-{
-	char path[PATH_MAX];
-
-	if (!mkdir(dir, 0777) || errno == EEXIST)
-		return 0;
-	SET_TEXT(path, dir);
-	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-		*slash = '\0';
-		mkdir(path, 0777);
-		*slash = '/';
-	}
-	return !mkdir(path, 0777) || errno == EEXIST ? 0 : -errno;
-}
 
 /* The application may be about to open what it takes for stdin or stdout. */
 static int above_stdio(int fd)
