@@ -36,12 +36,15 @@ void case_cancel_after_claim(void)
 	stage_close();
 }
 
-/* shm and sm2 complete any receive that gets CQ data, as these all do. */
+/*
+ * shm completes any receive that gets CQ data, as these all do. So would sm2,
+ * but it drops the flag from a message that has waited.
+ */
 static void await_silently(struct receive *receive, unsigned int number)
 {
 	AWAIT(receive->buf[0] == number);
 	poll_everyone(A_WHILE);
-	EXPECT(receive->done, runs_on(2, "shm") || runs_on(2, "sm2"));
+	EXPECT(receive->done, runs_on(2, "shm"));
 }
 
 /* fi_trecv takes the endpoint's flags, and the claim that replaces it must. */
