@@ -70,6 +70,8 @@ can_bear() {
 	'2 tcp '*shared-cq* | '1 net '*shared-cq*) false ;;
 	'1 net '*counters* | '1 net '*lanes*) false ;;
 	'2 sm2 '*lanes*) false ;;
+	# Its blocking read is too slow for a long schedule.
+	'1 shm '*sread*) false ;;
 	'2 lnx '*shared-cq* | '2 lnx '*lanes* | '2 lnx '*sread* | '2 lnx '*fd*)
 		false
 		;;
