@@ -4,4 +4,6 @@
 . "$SRC/test/provider/lib.sh"
 
 on_each_provider
-on net a_progress_threads_connections_are_not_the_applications
+# net leaks a few bytes of its own with each connection.
+ASAN_OPTIONS=detect_leaks=0 \
+	on net a_progress_threads_connections_are_not_the_applications

@@ -72,6 +72,8 @@ can_bear() {
 	'2 sm2 '*lanes*) false ;;
 	# Its blocking read is too slow for a long schedule.
 	'1 shm '*sread*) false ;;
+	# With threads it misorders and loses messages.
+	'1 shm '*lanes*) false ;;
 	'2 lnx '*shared-cq* | '2 lnx '*lanes* | '2 lnx '*sread* | '2 lnx '*fd*)
 		false
 		;;
