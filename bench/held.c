@@ -55,6 +55,7 @@ static uint64_t receive_one(const char *pattern, uint64_t held)
 	static unsigned short dice[3];
 	static uint64_t turn;
 
+	REQUIRE(held);
 	if (strcmp(pattern, "oldest") == 0)
 		return timed_receive(turn++ % held, 0, true);
 	if (strcmp(pattern, "absent") == 0)

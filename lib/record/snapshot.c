@@ -124,7 +124,8 @@ struct snapshot *snapshot_copy(int fd, bool keep_image,
 {
 	for (int attempt = 1;; attempt++) {
 		bool settled;
-		struct snapshot *snapshot = copy_once(fd, keep_image, &settled, error);
+		struct snapshot *snapshot =
+			copy_once(fd, keep_image, &settled, error);
 
 		if (settled || attempt == COPY_ATTEMPTS) {
 			if (snapshot)

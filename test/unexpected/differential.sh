@@ -45,6 +45,16 @@ trace() {
 		LC_ALL=C sort -s -k 1,1 >"$mode.trace"
 }
 
+# sockets loses about one operation in millions, with no hook too.
+run_trace() {
+	(trace "$@") && return
+	local status=$?
+
+	[ "$PROVIDER" = sockets ] || return $status
+	rm -rf "$1.records"
+	(trace "$@")
+}
+
 # Messages that the hook saw waiting, so that it is known to have looked.
 seen_in() {
 	fi_prof report --json "$1.records" | jq '.processes[0].unexpected.total // 0'
@@ -58,12 +68,12 @@ compare() {
 	seed=$((seed + 1))
 	can_bear "$1" || return 0
 	rm -rf ./*.records
-	(trace none "${words[@]}") || status=$?
+	run_trace none "${words[@]}" || status=$?
 	[ $status -ne 77 ] || return 0
 	[ $status -eq 0 ] || fail "with no hook: ${words[*]}"
 
 	for mode in sample track; do
-		(trace $mode "${words[@]}") || fail "under $mode: ${words[*]}"
+		run_trace $mode "${words[@]}" || fail "under $mode: ${words[*]}"
 		diff none.trace $mode.trace | head -n 20 ||
 			fail "$mode differs: ${words[*]}"
 		seen[$mode]=$((seen[$mode] + $(seen_in $mode)))

@@ -102,7 +102,11 @@ each_row() {
 		# sm2 reads past the end of its own address.
 		[[ $PROVIDER != sm2 || ${SANITIZE-} != *address* ]] || continue
 		echo "$row"
-		"$@"
+		case $PROVIDER in
+		# These two leak memory of their own.
+		net | lnx) ASAN_OPTIONS=detect_leaks=0 "$@" ;;
+		*) "$@" ;;
+		esac
 	done
 }
 
