@@ -45,7 +45,8 @@ void guard_init(struct guard *guard)
 		.owner = NOBODY,
 		.user = NOBODY,
 		.epoch = fork_epoch,
-		.mutex = PTHREAD_MUTEX_INITIALIZER,
+		/* It is held for less time than a sleep takes. */
+		.mutex = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP,
 		.resumed = PTHREAD_COND_INITIALIZER,
 	};
 }
