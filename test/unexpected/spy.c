@@ -66,6 +66,7 @@ static unsigned int cost_of_read(struct fid *fid, bool in_snapshot)
 	uint64_t depth;
 
 	CHECK(fi_profile_open(fid, 0, &prof, NULL));
+	REQUIRE(prof);
 	if (in_snapshot) {
 		fi_profile_start_reads(prof, 0);
 		before = peeks;

@@ -198,6 +198,7 @@ void case_threads_share_queue(void)
 	stage_open((struct shape){ .directed = true, .thread_safe = true },
 		   THREADS);
 	CHECK(fi_profile_open(&receiver->ep->fid, 0, &prof, NULL));
+	REQUIRE(prof);
 	for (uint32_t id = 0; id < ARRAY_SIZE(events); id++)
 		CHECK(fi_profile_register_callback(prof, id, count_event,
 						   NULL));
