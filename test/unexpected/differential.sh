@@ -45,7 +45,8 @@ trace() {
 		LC_ALL=C sort -s -k 1,1 >"$mode.trace"
 }
 
-# sockets loses about one operation in millions, with no hook too.
+# sockets loses about one operation in millions, with no hook too. A second try
+# can also hide a rare fault of ours: after a long run, look for FAIL in the log.
 run_trace() {
 	(trace "$@") && return
 	local status=$?
