@@ -45,17 +45,6 @@ trace() {
 		LC_ALL=C sort -s -k 1,1 >"$mode.trace"
 }
 
-# sockets loses about one operation in millions, with no hook too. A second try
-# can also hide a rare fault of ours: after a long run, look for FAIL in the log.
-run_trace() {
-	(trace "$@") && return
-	local status=$?
-
-	[ "$PROVIDER" = sockets ] || return $status
-	rm -rf "$1.records"
-	(trace "$@")
-}
-
 # Messages that the hook saw waiting, so that it is known to have looked.
 seen_in() {
 	fi_prof report --json "$1.records" | jq '.processes[0].unexpected.total // 0'
@@ -69,12 +58,12 @@ compare() {
 	seed=$((seed + 1))
 	can_bear "$1" || return 0
 	rm -rf ./*.records
-	run_trace none "${words[@]}" || status=$?
+	(trace none "${words[@]}") || status=$?
 	[ $status -ne 77 ] || return 0
 	[ $status -eq 0 ] || fail "with no hook: ${words[*]}"
 
 	for mode in sample track; do
-		run_trace $mode "${words[@]}" || fail "under $mode: ${words[*]}"
+		(trace $mode "${words[@]}") || fail "under $mode: ${words[*]}"
 		diff none.trace $mode.trace | head -n 20 ||
 			fail "$mode differs: ${words[*]}"
 		seen[$mode]=$((seen[$mode] + $(seen_in $mode)))
@@ -84,7 +73,7 @@ compare() {
 
 check() {
 	local -A seen=([sample]=0 [track]=0)
-	local shape operations=0
+	local shape mode operations=0
 
 	if [ -z "${OPERATIONS-}" ]; then
 		for shape in "${COMMON_SHAPES[@]}"; do
@@ -101,7 +90,9 @@ check() {
 			((operations < OPERATIONS)) || break
 			compare "$shape" $((OPERATIONS / 14))
 		done
+		((operations > 0)) || break
 	done
+	((operations > 0)) || fail "no shape ran"
 
 	echo "  $operations operations; messages seen waiting:" \
 		"${seen[sample]} by sample, ${seen[track]} by track"

@@ -30,7 +30,9 @@ quirks() {
 	*sockets)
 		# It matches posted receives only when it next makes progress,
 		# and flags CQ data only on a message that was expected.
-		echo no-hasty-peek no-late-cancel no-data-flag
+		# If a peek discards while a receive is posted, it may go on
+		# matching from freed memory (progress_start, in sock_progress.c).
+		echo no-hasty-peek no-late-cancel no-data-flag no-hasty-discard
 		;;
 	*rxd)
 		echo no-claim no-discard no-large no-truncation
@@ -93,11 +95,12 @@ on_row() {
 # row, or for those that match the pattern in ONLY.
 # shellcheck disable=SC2034 # METHOD is for the command
 each_row() {
-	local row
+	local row matched=
 
 	need_libfabric2
 	for row in "${ROWS[@]}"; do
 		[[ $row =~ ${ONLY-.} ]] || continue
+		matched=yes
 		read -r MAJOR PROVIDER METHOD <<<"$row"
 		# sm2 reads past the end of its own address.
 		[[ $PROVIDER != sm2 || ${SANITIZE-} != *address* ]] || continue
@@ -108,6 +111,7 @@ each_row() {
 		*) "$@" ;;
 		esac
 	done
+	[ -n "$matched" ] || fail "no row matches ONLY=$ONLY"
 }
 
 # run_cases CASE...: runs them under the hook, on the row's provider.

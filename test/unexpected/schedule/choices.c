@@ -78,13 +78,11 @@ bool may_post(struct lane *lane, const struct op *op)
 	if (!avoid(QUIRK_MIXED_SOURCES) || op->kind != OP_RECEIVE ||
 	    op->from == ANY_NODE)
 		return true;
-	TAILQ_FOREACH(other, &lane->posted[op->to], link)
-	{
+	TAILQ_FOREACH(other, &lane->posted[op->to], link) {
 		if (other->from == ANY_NODE)
 			return false;
 	}
-	TAILQ_FOREACH(other, &lane->matched, link)
-	{
+	TAILQ_FOREACH(other, &lane->matched, link) {
 		if (other->from == ANY_NODE && other->to == op->to) {
 			step_settle(lane);
 			break;

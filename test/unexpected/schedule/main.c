@@ -16,7 +16,6 @@ static bool parse_shape(struct shape *shape, const char *word)
 		[FI_CQ_FORMAT_CONTEXT] = "context",
 		[FI_CQ_FORMAT_MSG] = "msg",
 		[FI_CQ_FORMAT_DATA] = "data",
-		[FI_CQ_FORMAT_TAGGED] = "tagged",
 	};
 	const struct {
 		const char *word;

@@ -15,7 +15,7 @@ unsigned int model_depth(const struct lane *lane, int from, int to)
 	unsigned int depth = 0;
 
 	TAILQ_FOREACH(message, &lane->waiting[to], link)
-	depth += message->from == from;
+		depth += message->from == from;
 	return depth;
 }
 
@@ -24,8 +24,7 @@ struct op *model_first_message(const struct lane *lane,
 {
 	struct op *message;
 
-	TAILQ_FOREACH(message, &lane->waiting[receive->to], link)
-	{
+	TAILQ_FOREACH(message, &lane->waiting[receive->to], link) {
 		if (model_matches(receive, message))
 			break;
 	}
@@ -37,8 +36,7 @@ struct op *model_first_receive(const struct lane *lane,
 {
 	struct op *receive;
 
-	TAILQ_FOREACH(receive, &lane->posted[message->to], link)
-	{
+	TAILQ_FOREACH(receive, &lane->posted[message->to], link) {
 		if (model_matches(receive, message))
 			break;
 	}
@@ -64,8 +62,7 @@ bool model_could_overtake(const struct lane *lane, const struct op *message)
 {
 	const struct op *receive;
 
-	TAILQ_FOREACH(receive, &lane->matched, link)
-	{
+	TAILQ_FOREACH(receive, &lane->matched, link) {
 		if (receive->message->from != message->from &&
 		    model_matches(receive, message))
 			return true;
@@ -79,8 +76,7 @@ struct op *model_pick_message(struct lane *lane, int to)
 	unsigned int ahead[NODES] = { 0 }, candidates = 0;
 	struct op *message, *chosen = NULL;
 
-	TAILQ_FOREACH(message, &lane->waiting[to], link)
-	{
+	TAILQ_FOREACH(message, &lane->waiting[to], link) {
 		if (++ahead[message->from] < plan.reach && !message->claimed &&
 		    one_in(lane, ++candidates))
 			chosen = message;

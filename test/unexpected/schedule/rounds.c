@@ -40,7 +40,7 @@ static void mixed_round(struct lane *lane)
 
 	for (int i = 0; i < ROUND_STEPS; i++) {
 		int to = random_receiver(lane);
-		int from = (to + 1 + (int) roll(lane, NODES - 1)) % NODES;
+		int from = random_sender(lane, to);
 		unsigned int dice = roll(lane, 100);
 
 		if (dice < sends)

@@ -44,6 +44,7 @@
 	X(CLAIM, "claim")                       \
 	X(DISCARD, "discard")                   \
 	X(LARGE_DISCARD, "large-discard")       \
+	X(HASTY_DISCARD, "hasty-discard")       \
 	X(CANCEL, "cancel")                     \
 	X(CANCEL_TAG, "cancel-tag")             \
 	X(LATE_CANCEL, "late-cancel")           \

@@ -116,6 +116,14 @@ static void receive_and_cancel(struct lane *lane, const struct op *peek)
 			(int) fi_cancel(&cluster.members[op->to].ep->fid, op);
 }
 
+/* Another lane's receives are not known, so there any may be posted. */
+static bool may_peek_and_discard(const struct lane *lane, const struct op *peek)
+{
+	return may_discard(peek->message) &&
+	       (!avoid(QUIRK_HASTY_DISCARD) ||
+		(plan.lanes == 1 && TAILQ_EMPTY(&lane->posted[peek->to])));
+}
+
 void step_peek(struct lane *lane, int to)
 {
 	struct op *like = model_pick_message(lane, to), *op;
@@ -133,7 +141,7 @@ void step_peek(struct lane *lane, int to)
 	op->flags = FI_PEEK | FI_COMPLETION;
 	if (dice < 2 && !avoid(QUIRK_CLAIM))
 		op->flags |= FI_CLAIM;
-	else if (dice == 2 && may_discard(op->message))
+	else if (dice == 2 && may_peek_and_discard(lane, op))
 		op->flags |= FI_DISCARD;
 
 	while (!op_peek(lane, op)) {
@@ -259,8 +267,7 @@ static struct op *identify(struct op_list *gathered, const struct op *receive)
 						: receive->buf[0] % NODES;
 	struct op *message;
 
-	TAILQ_FOREACH(message, gathered, link)
-	{
+	TAILQ_FOREACH(message, gathered, link) {
 		if (message->from == from) {
 			TAILQ_REMOVE(gathered, message, link);
 			return message;
@@ -321,8 +328,7 @@ void step_untagged(struct lane *lane, int from, int to)
 {
 	struct op *message, *receive;
 
-	if (lane->index || plan.lanes > 1 || plan.shape.quiet ||
-	    avoid(QUIRK_UNTAGGED))
+	if (plan.lanes > 1 || plan.shape.quiet || avoid(QUIRK_UNTAGGED))
 		return;
 	message = op_new(lane, OP_SEND, from, to);
 	receive = op_new(lane, OP_RECEIVE, ANY_NODE, to);
