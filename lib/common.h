@@ -34,6 +34,31 @@
 	for ((item) = (array).at;   \
 	     (item) && (item) < (array).at + (array).count; (item)++)
 
+#define COMPARE(one, other) (((one) > (other)) - ((one) < (other)))
+
+#define ARRAY_SORT(array, compare)                               \
+	((array).count > 1 ? qsort((array).at, (array).count,    \
+				   sizeof(*(array).at), compare) \
+			   : (void) 0)
+
+/*
+ * The most pending operations or held messages that may be asked for. With
+ * their overhead, this many of both kinds nearly fill a record.
+ */
+#define MAX_ENTRIES 3000000
+
+#define HASH_START UINT64_C(0xcbf29ce484222325)
+
+/* FNV-1a. Goes on from HASH_START, or from an earlier result. */
+static inline uint64_t hash_bytes(uint64_t hash, const void *bytes,
+				  size_t length)
+{
+	for (size_t i = 0; i < length; i++)
+		hash = (hash ^ ((const uint8_t *) bytes)[i]) *
+		       UINT64_C(0x100000001b3);
+	return hash;
+}
+
 #define NS_PER_US UINT64_C(1000)
 #define NS_PER_MS UINT64_C(1000000)
 #define NS_PER_S UINT64_C(1000000000)

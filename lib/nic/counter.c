@@ -166,7 +166,8 @@ bool counter_is_trouble(const struct rec_nic_counter *counter)
 	       counter_concern(counter);
 }
 
-void change_add(struct change *sum, struct change part)
+/* A sum keeps the worse state. */
+static void change_add(struct change *sum, struct change part)
 {
 	sum->value += part.value;
 	sum->state = MAX(sum->state, part.state);

@@ -41,9 +41,6 @@ enum concern counter_concern(const struct rec_nic_counter *counter);
 /* Whether it is of concern, and moved or can no longer move. */
 bool counter_is_trouble(const struct rec_nic_counter *counter);
 
-/* Adds one change to a sum, which keeps the worse state. */
-void change_add(struct change *sum, struct change part);
-
 /* The bytes that left or reached the NIC with this index. */
 struct change counters_wire_bytes(const struct nic_counters *counters,
 				  size_t nic, enum rec_side side);

@@ -35,16 +35,6 @@ static struct path shared_path(void)
 	return path_of("/dev/shm/fi_profile.%u.topology", geteuid());
 }
 
-/* FNV-1a */
-static uint64_t hash_text(const char *text)
-{
-	uint64_t hash = UINT64_C(0xcbf29ce484222325);
-
-	for (; *text; text++)
-		hash = (hash ^ (uint8_t) *text) * UINT64_C(0x100000001b3);
-	return hash;
-}
-
 /* Whatever could change the answer: its format, and hwloc's settings. */
 static uint64_t question(void)
 {
@@ -52,7 +42,8 @@ static uint64_t question(void)
 
 	for (char **variable = environ; variable && *variable; variable++)
 		if (!strncmp(*variable, "HWLOC_", strlen("HWLOC_")))
-			hash += hash_text(*variable);
+			hash += hash_bytes(HASH_START, *variable,
+					   strlen(*variable));
 	return hash;
 }
 

@@ -5,7 +5,6 @@
 
 #include <rdma/fabric.h>
 
-#include "record/totals.h"
 #include "report/format.h"
 
 struct label format_count(uint64_t count)
@@ -172,8 +171,8 @@ static bool format_socket(struct phrase *phrase, const uint8_t *bytes,
 	return true;
 }
 
-struct phrase format_address(uint32_t addr_format, const uint8_t *bytes,
-			     size_t length)
+static struct phrase format_address(uint32_t addr_format, const uint8_t *bytes,
+				    size_t length)
 {
 	char string[REC_ADDRESS_MAX + 1] = "";
 	struct phrase phrase = { "0x" };
@@ -187,5 +186,22 @@ struct phrase format_address(uint32_t addr_format, const uint8_t *bytes,
 	for (size_t i = 0; i < length; i++)
 		snprintf(phrase.text + 2 + 2 * i, sizeof("ff"), "%02x",
 			 bytes[i]);
+	return phrase;
+}
+
+struct phrase format_peer(const struct snapshot *snapshot,
+			  const struct snap_object *endpoint, uint64_t peer)
+{
+	const struct snap_address *address =
+		snapshot_address(snapshot, endpoint, peer);
+	struct phrase phrase = { "an unknown peer" };
+
+	if (address)
+		return format_address(
+			snapshot_addressee(snapshot, endpoint)->rec.addr_format,
+			address->bytes, address->length);
+	if (peer != REC_ANY_PEER)
+		snprintf(phrase.text, sizeof(phrase.text), "fi_addr %" PRIu64,
+			 peer);
 	return phrase;
 }

@@ -3,7 +3,7 @@
 #ifndef REPORT_FORMAT_H
 #define REPORT_FORMAT_H
 
-#include "record/catalog.h"
+#include "record/snapshot.h"
 
 /* Returned by value, so that one printf can use several. */
 struct label {
@@ -26,8 +26,8 @@ struct label format_percentile(const uint64_t times[REC_TIME_BUCKETS],
 /* Control characters and bytes that are not UTF-8 become \xNN. */
 struct phrase format_text(const char *untrusted);
 
-/* An endpoint address of the given fi_info addr_format, safe to print. */
-struct phrase format_address(uint32_t addr_format, const uint8_t *bytes,
-			     size_t length);
+/* The address behind an fi_addr_t, or else its number. Safe to print. */
+struct phrase format_peer(const struct snapshot *snapshot,
+			  const struct snap_object *endpoint, uint64_t peer);
 
 #endif

@@ -15,28 +15,13 @@ void report_line(FILE *out, const char *heading)
 	fprintf(out, INDENT "%-*s", HEADING_WIDTH, heading);
 }
 
-void report_quality(FILE *out, struct verdict verdict)
+/* Ends a line with the quality of its figures, unless they are exact. */
+static void report_quality(FILE *out, struct verdict verdict)
 {
 	if (verdict.quality != REC_EXACT)
 		fprintf(out, " (%s: %s)", quality_names[verdict.quality],
 			format_text(verdict.reason).text);
 	fputc('\n', out);
-}
-
-struct phrase report_peer(const struct snapshot *snapshot,
-			  const struct snap_object *endpoint, uint64_t peer)
-{
-	const struct snap_address *address =
-		snapshot_address(snapshot, endpoint, peer);
-	struct phrase phrase = { "an unknown peer" };
-
-	if (address)
-		return format_address(endpoint->rec.addr_format, address->bytes,
-				      address->length);
-	if (peer != REC_ANY_PEER)
-		snprintf(phrase.text, sizeof(phrase.text), "fi_addr %" PRIu64,
-			 peer);
-	return phrase;
 }
 
 struct ranked {
@@ -81,7 +66,7 @@ void report_largest(FILE *out, const struct snapshot *snapshot,
 		if (table == REC_WAITED_BY_TAG)
 			fprintf(out, "tag 0x%" PRIx64, entry->key);
 		else
-			fputs(report_peer(snapshot, top[i].endpoint, entry->key)
+			fputs(format_peer(snapshot, top[i].endpoint, entry->key)
 				      .text,
 			      out);
 		fprintf(out, ": %s, %s", format_count(entry->messages).text,

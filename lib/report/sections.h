@@ -12,13 +12,6 @@
 /* Starts a line. An empty heading continues the section above. */
 void report_line(FILE *out, const char *heading);
 
-/* Ends a line with the quality of its figures, unless they are exact. */
-void report_quality(FILE *out, struct verdict verdict);
-
-/* A peer's address, as an endpoint knows it. */
-struct phrase report_peer(const struct snapshot *snapshot,
-			  const struct snap_object *endpoint, uint64_t peer);
-
 /* Lists the largest entries that any endpoint has in one kind of table. */
 void report_largest(FILE *out, const struct snapshot *snapshot,
 		    enum rec_table table, const char *heading);

@@ -64,7 +64,7 @@ static size_t list_messages(FILE *out, const struct snapshot *snapshot,
 			format_count(like.operations).text,
 			first->state == REC_MESSAGE_SEEN ? " or more" : "",
 			first->tag, format_bytes(like.bytes).text,
-			report_peer(snapshot, endpoint, first->peer).text);
+			format_peer(snapshot, endpoint, first->peer).text);
 	}
 	return listed;
 }

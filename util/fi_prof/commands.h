@@ -5,6 +5,7 @@
 
 #include <argp.h>
 
+#include "job/mpi.h"
 #include "job/ranges.h"
 
 #define COMMAND(name, summary) int name##_command(int argc, char **argv);
@@ -12,13 +13,15 @@
 #undef COMMAND
 
 /*
- * Parses TARGET... and --run. Make it a command's argp children, and point
- * state->child_inputs[0] at a zeroed struct targets on ARGP_KEY_INIT.
+ * argp_parse() for a command that reads a job: besides its own options, it
+ * takes TARGET... and --run, and --layout unless choice is NULL.
  */
-extern const struct argp_child target_options[];
+void parse_with_targets(const struct argp *own, int argc, char **argv,
+			void *input, struct targets *targets,
+			struct layout_choice *choice);
 
-/* The same, and --layout into a zeroed struct layout_choice at [1]. */
-extern const struct argp_child target_and_layout_options[];
+/* Sets a form of output, which starts as 0; exits if another was chosen. */
+void option_form(const struct argp_state *state, int key, int *form);
 
 /* A positive time such as 3, 0.5s or 200ms; otherwise exits with the cause. */
 uint64_t option_duration(const struct argp_state *state, const char *option,

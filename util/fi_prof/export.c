@@ -40,9 +40,6 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPTION_LIVE:
 		request->targets.default_to_host = true;
 		break;
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &request->targets;
-		break;
 	case ARGP_KEY_SUCCESS:
 		if (request->targets.default_to_host && request->targets.count)
 			argp_error(state, "give --live or targets, not both");
@@ -56,7 +53,6 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp export_argp = {
 	.options = options,
 	.parser = parse_option,
-	.children = target_options,
 	.doc = "Print each process's figures in Prometheus's text format.\v"
 	       "Examples, the second for node_exporter's textfile collector:\n"
 	       "  fi_prof export fi_prof.data\n"
@@ -81,7 +77,7 @@ int export_command(int argc, char **argv)
 	struct export_request request = { .path = "-" };
 	struct targets *targets = &request.targets;
 
-	argp_parse(&export_argp, argc, argv, 0, NULL, &request);
+	parse_with_targets(&export_argp, argc, argv, &request, targets, NULL);
 	targets->quiet = targets->default_to_host;
 	for (;;) {
 		struct job *job = job_load(targets);

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "commands.h"
-#include "job/mpi.h"
-#include "report/format.h"
 
 #define LONGEST_DURATION_S 1e9
 
@@ -42,8 +40,6 @@ static const struct argp target_argp = {
 	       "or a pid, which stands for its descendants too.",
 };
 
-const struct argp_child target_options[] = { { .argp = &target_argp }, { 0 } };
-
 static error_t parse_layout(int key, char *arg, struct argp_state *state)
 {
 	char *names;
@@ -71,11 +67,40 @@ static const struct argp layout_argp = {
 	.parser = parse_layout,
 };
 
-const struct argp_child target_and_layout_options[] = {
-	{ .argp = &target_argp },
-	{ .argp = &layout_argp },
-	{ 0 },
-};
+static error_t share_inputs(int key, char *arg, struct argp_state *state)
+{
+	void **inputs = state->input;
+
+	if (key != ARGP_KEY_INIT)
+		return ARGP_ERR_UNKNOWN;
+	for (size_t i = 0; inputs[i]; i++)
+		state->child_inputs[i] = inputs[i];
+	return 0;
+}
+
+void parse_with_targets(const struct argp *own, int argc, char **argv,
+			void *input, struct targets *targets,
+			struct layout_choice *choice)
+{
+	void *inputs[] = { input, targets, choice, NULL };
+	const struct argp_child children[] = {
+		{ .argp = own },
+		{ .argp = &target_argp },
+		{ .argp = choice ? &layout_argp : NULL },
+		{ 0 },
+	};
+	const struct argp all = { .parser = share_inputs,
+				  .children = children };
+
+	argp_parse(&all, argc, argv, 0, NULL, inputs);
+}
+
+void option_form(const struct argp_state *state, int key, int *form)
+{
+	if (*form && *form != key)
+		argp_error(state, "choose one form of output");
+	*form = key;
+}
 
 uint64_t option_duration(const struct argp_state *state, const char *option,
 			 const char *text)

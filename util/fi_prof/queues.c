@@ -30,10 +30,6 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	struct request *request = state->input;
 
 	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &request->targets;
-		state->child_inputs[1] = &request->choice;
-		return 0;
 	case OPTION_JSON:
 		request->json = true;
 		return 0;
@@ -51,7 +47,6 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp queues_argp = {
 	.options = options,
 	.parser = parse_option,
-	.children = target_and_layout_options,
 	.doc = "Show pending sends, pending receives and unexpected "
 	       "messages.\vExample:\n"
 	       "  fi_prof queues --rank 0-3 fi_prof.data",
@@ -178,7 +173,8 @@ int queues_command(int argc, char **argv)
 	struct job *job;
 	int status;
 
-	argp_parse(&queues_argp, argc, argv, 0, NULL, &request);
+	parse_with_targets(&queues_argp, argc, argv, &request, &request.targets,
+			   &request.choice);
 	job = job_load(&request.targets);
 	status = job ? show(&request, job) : EXIT_TROUBLE;
 	job_free(job);

@@ -4,8 +4,7 @@
 #include "html/html.h"
 #include "views/report.h"
 
-enum form {
-	FORM_TEXT,
+enum {
 	FORM_JSON = 0x100,
 	FORM_CSV,
 	FORM_HTML,
@@ -14,7 +13,7 @@ enum form {
 struct request {
 	struct targets targets;
 	struct layout_choice choice;
-	enum form form;
+	int form; /* 0 for text */
 	const char *page;
 };
 
@@ -30,28 +29,16 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 {
 	struct request *request = state->input;
 
-	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &request->targets;
-		state->child_inputs[1] = &request->choice;
-		return 0;
-	case FORM_JSON:
-	case FORM_CSV:
-	case FORM_HTML:
-		if (request->form && request->form != (enum form) key)
-			argp_error(state, "choose one form of output");
-		request->form = key;
-		request->page = arg;
-		return 0;
-	default:
+	if (key < FORM_JSON || key > FORM_HTML)
 		return ARGP_ERR_UNKNOWN;
-	}
+	option_form(state, key, &request->form);
+	request->page = arg;
+	return 0;
 }
 
 static const struct argp report_argp = {
 	.options = options,
 	.parser = parse_option,
-	.children = target_and_layout_options,
 	.doc = "Show a job, live or ended.\vExamples:\n"
 	       "  fi_prof report fi_prof.data\n"
 	       "  fi_prof report --html job.html fi_prof.data",
@@ -64,7 +51,8 @@ int report_command(int argc, char **argv)
 	bool written = true;
 	struct job *job;
 
-	argp_parse(&report_argp, argc, argv, 0, NULL, &request);
+	parse_with_targets(&report_argp, argc, argv, &request, &request.targets,
+			   &request.choice);
 	job = job_load(&request.targets);
 	if (!job)
 		return EXIT_TROUBLE;

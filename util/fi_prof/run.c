@@ -13,9 +13,6 @@
 #include "record/launcher.h"
 #include "views/report.h"
 
-/* The plug-in's limit on pending operations and on held messages. */
-#define MAX_ENTRIES 3000000
-
 enum {
 	OPTION_LEVEL = 0x100,
 	OPTION_REPORT,

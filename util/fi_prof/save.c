@@ -49,9 +49,6 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPTION_JSON:
 		save->json = true;
 		break;
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &save->targets;
-		break;
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
@@ -61,7 +58,6 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp save_argp = {
 	.options = options,
 	.parser = parse_option,
-	.children = target_options,
 	.doc = "Copy this host's records: by default those of all your hooked "
 	       "processes.\v"
 	       "Example, to gather a job from each of its nodes:\n"
@@ -196,7 +192,7 @@ int save_command(int argc, char **argv)
 	char **path;
 	bool done;
 
-	argp_parse(&save_argp, argc, argv, 0, NULL, &save);
+	parse_with_targets(&save_argp, argc, argv, &save, &save.targets, NULL);
 	job = job_load(&save.targets);
 	/* If an idle node failed, its launcher would end the other savers. */
 	done = job ? save_job(&save, job) : !save.targets.count;

@@ -69,10 +69,6 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	case OPTION_JSON:
 		top->json = true;
 		break;
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &top->board.targets;
-		state->child_inputs[1] = &top->board.choice;
-		break;
 	default:
 		return ARGP_ERR_UNKNOWN;
 	}
@@ -82,7 +78,6 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp top_argp = {
 	.options = options,
 	.parser = parse_option,
-	.children = target_and_layout_options,
 	.doc = "Watch rates and queues live: by default of all your hooked "
 	       "processes on this host. Press ? for the keys.\v"
 	       "Examples:\n"
@@ -120,7 +115,8 @@ int top_command(int argc, char **argv)
 			   .interval_ns = NS_PER_S };
 	struct targets *targets = &top.board.targets;
 
-	argp_parse(&top_argp, argc, argv, 0, NULL, &top);
+	parse_with_targets(&top_argp, argc, argv, &top, targets,
+			   &top.board.choice);
 	/* A target must be there from the start, but a host may be idle. */
 	targets->quiet = !targets->count;
 	if (!board_refresh(&top.board) && targets->count)

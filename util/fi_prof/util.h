@@ -54,13 +54,6 @@ void *array_grow(void *items, size_t count, size_t size)
 		 array_grow((array).at, (array).count, sizeof(*(array).at)), \
 	 (array).at[(array).count] = (__VA_ARGS__), (void) (array).count++)
 
-#define ARRAY_SORT(array, compare)                               \
-	((array).count > 1 ? qsort((array).at, (array).count,    \
-				   sizeof(*(array).at), compare) \
-			   : (void) 0)
-
-#define COMPARE(one, other) (((one) > (other)) - ((one) < (other)))
-
 /* The plural ending for a count. */
 static inline const char *plural(uint64_t count)
 {

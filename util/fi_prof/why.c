@@ -6,8 +6,7 @@
 /* Between two looks at a queue that may be growing. */
 #define SECOND_LOOK_NS NS_PER_S
 
-enum key {
-	FORM_TEXT,
+enum {
 	FORM_JSON = 0x100,
 	FORM_DOT,
 	OPTION_STALL,
@@ -18,7 +17,7 @@ struct request {
 	struct targets targets;
 	struct layout_choice choice;
 	struct inquiry inquiry;
-	enum key form;
+	int form; /* 0 for text */
 };
 
 static const struct argp_option options[] = {
@@ -37,15 +36,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 	struct request *request = state->input;
 
 	switch (key) {
-	case ARGP_KEY_INIT:
-		state->child_inputs[0] = &request->targets;
-		state->child_inputs[1] = &request->choice;
-		return 0;
 	case FORM_JSON:
 	case FORM_DOT:
-		if (request->form && request->form != (enum key) key)
-			argp_error(state, "choose one form of output");
-		request->form = key;
+		option_form(state, key, &request->form);
 		return 0;
 	case OPTION_STALL:
 		request->inquiry.stall_ns =
@@ -62,7 +55,6 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp why_argp = {
 	.options = options,
 	.parser = parse_option,
-	.children = target_and_layout_options,
 	.doc = "Find out why a job hangs. The exit status is 1 if there is a "
 	       "finding.\vExample:\n"
 	       "  fi_prof why fi_prof.data",
@@ -133,7 +125,8 @@ int why_command(int argc, char **argv)
 	struct job *job, *later = NULL;
 	int status = EXIT_TROUBLE;
 
-	argp_parse(&why_argp, argc, argv, 0, NULL, &request);
+	parse_with_targets(&why_argp, argc, argv, &request, &request.targets,
+			   &request.choice);
 	job = job_load(&request.targets);
 	if (job && can_judge(&request, job)) {
 		later = look_again(&request, job);

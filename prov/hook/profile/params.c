@@ -10,8 +10,6 @@
 #define DEFAULT_STALL_SECONDS 3
 #define MAX_STALL_SECONDS 1000000
 #define DEFAULT_ENTRIES 1048576
-/* With their overhead, this many of both kinds nearly fill a record. */
-#define MAX_ENTRIES 3000000
 
 struct params params;
 

@@ -140,6 +140,16 @@ struct figure overview_figure(const struct overview *overview,
 	return readers[metric].read(&source, readers[metric].argument);
 }
 
+struct figure overview_total(const struct overview *overview,
+			     enum metric_id metric)
+{
+	const struct spread *spread = &overview->spreads[metric];
+
+	return (struct figure){ metric_descs[metric].adds ? spread->total
+							  : spread->max,
+				spread->verdict };
+}
+
 static void spread_add(struct spread *spread, const struct process *process,
 		       struct figure figure)
 {

@@ -64,6 +64,10 @@ struct figure overview_figure(const struct overview *overview,
 			      const struct process *process,
 			      enum metric_id metric);
 
+/* For the whole job: the total of a metric that adds, or else its largest. */
+struct figure overview_total(const struct overview *overview,
+			     enum metric_id metric);
+
 /* Whether any process sent, received, read or wrote anything. */
 bool overview_has_traffic(const struct overview *overview);
 

@@ -28,11 +28,8 @@ struct finding *add_finding(struct diagnosis *diagnosis, enum finding_kind kind)
 
 void blame(struct finding *finding, const struct process *process)
 {
-	struct group *culprits = &finding->culprits;
-
-	if (process &&
-	    (!culprits->count || culprits->at[culprits->count - 1] != process))
-		ARRAY_PUSH(*culprits, process);
+	if (process)
+		group_add(&finding->culprits, process);
 }
 
 void add_sentence(char **text, const char *format, ...)

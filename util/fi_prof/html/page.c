@@ -71,11 +71,8 @@ static void print_tiles(const struct page *page)
 	fputs("\n<div class=\"tiles\">", page->out);
 	for (size_t i = 0; i < ARRAY_SIZE(metrics); i++) {
 		const struct metric_desc *desc = &metric_descs[metrics[i]];
-		const struct spread *spread =
-			&page->overview->spreads[metrics[i]];
-		struct figure figure = { desc->adds ? spread->total
-						    : spread->max,
-					 spread->verdict };
+		struct figure figure =
+			overview_total(page->overview, metrics[i]);
 
 		fprintf(page->out, "<div><b>%s</b>%s</div>",
 			figure_text(figure, desc->unit).text, desc->label);

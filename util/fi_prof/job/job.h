@@ -96,8 +96,12 @@ static inline bool process_has_ended(const struct process *process)
 struct phrase process_name(const struct process *process);
 
 /* The address behind an fi_addr_t, or else its number. Safe to print. */
-struct phrase peer_address(const struct process *process,
-			   const struct snap_object *endpoint, uint64_t peer);
+static inline struct phrase peer_address(const struct process *process,
+					 const struct snap_object *endpoint,
+					 uint64_t peer)
+{
+	return format_peer(process->snapshot, endpoint, peer);
+}
 
 /* The peer's name, or its address without a record, or else "unknown". */
 struct phrase peer_name(const struct job *job, const struct process *process,

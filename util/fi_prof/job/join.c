@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* From the address that one process inserted to the process that owns it. */
-#include <inttypes.h>
 #include <netinet/in.h>
 
 #include <rdma/fabric.h>
@@ -12,36 +11,26 @@
 /* Owners of one address that are weighed, around the asker's own start. */
 #define CANDIDATES 8
 
-#define FNV_OFFSET UINT64_C(0xcbf29ce484222325)
-#define FNV_PRIME UINT64_C(0x100000001b3)
-
 struct address_owner {
 	uint64_t key;
 	uint64_t opened_realtime_ns;
 	const struct process *process;
 };
 
-static uint64_t hash(uint64_t state, const void *bytes, size_t length)
-{
-	for (size_t i = 0; i < length; i++)
-		state = (state ^ ((const uint8_t *) bytes)[i]) * FNV_PRIME;
-	return state;
-}
-
 static uint64_t host_key(const struct process *process)
 {
 	const char *id = process->header->boot_id[0] ? process->header->boot_id
 						     : process->header->host;
 
-	return hash(FNV_OFFSET, id, strlen(id));
+	return hash_bytes(HASH_START, id, strlen(id));
 }
 
 static uint64_t socket_key(const struct process *process, bool loopback,
 			   in_port_t port, const void *host, size_t length)
 {
-	uint64_t key = loopback ? host_key(process) : FNV_OFFSET;
+	uint64_t key = loopback ? host_key(process) : HASH_START;
 
-	return hash(hash(key, &port, sizeof(port)), host, length);
+	return hash_bytes(hash_bytes(key, &port, sizeof(port)), host, length);
 }
 
 static bool is_name(const uint8_t *bytes, size_t length)
@@ -81,13 +70,13 @@ static uint64_t address_key(const struct process *process, const uint8_t *bytes,
 	while (length && !bytes[length - 1])
 		length--;
 	if (length != text || !is_name(bytes, text))
-		return hash(FNV_OFFSET, bytes, length);
+		return hash_bytes(HASH_START, bytes, length);
 	scheme = memmem(bytes, length, "://", 3);
 	if (scheme) {
 		length -= (size_t) (scheme + 3 - bytes);
 		bytes = scheme + 3;
 	}
-	return hash(host_key(process), bytes, length);
+	return hash_bytes(host_key(process), bytes, length);
 }
 
 static int by_key_then_start(const void *left, const void *right)
@@ -188,22 +177,6 @@ const struct process *job_peer(const struct job *job,
 		snapshot_address(process->snapshot, endpoint, peer);
 
 	return address ? address_owner(job, process, address) : NULL;
-}
-
-struct phrase peer_address(const struct process *process,
-			   const struct snap_object *endpoint, uint64_t peer)
-{
-	const struct snapshot *snapshot = process->snapshot;
-	const struct snap_address *address =
-		snapshot_address(snapshot, endpoint, peer);
-	struct phrase phrase;
-
-	if (address)
-		return format_address(
-			snapshot_addressee(snapshot, endpoint)->rec.addr_format,
-			address->bytes, address->length);
-	snprintf(phrase.text, sizeof(phrase.text), "fi_addr %" PRIu64, peer);
-	return phrase;
 }
 
 struct phrase peer_name(const struct job *job, const struct process *process,

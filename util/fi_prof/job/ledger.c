@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "job/ledger.h"
 
-void tally_add(struct tally *tally, const struct tally *more)
+static void tally_add(struct tally *tally, const struct tally *more)
 {
 	tally->messages += more->messages;
 	tally->bytes += more->bytes;

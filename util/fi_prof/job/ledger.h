@@ -17,7 +17,6 @@ struct tally {
 	uint32_t data_sum;
 };
 
-void tally_add(struct tally *tally, const struct tally *more);
 void tally_subtract(struct tally *tally, const struct tally *less);
 
 /* All that one process sent to another, over every endpoint. */

@@ -6,7 +6,8 @@
 #define RANGES_NAMED 12
 #define PIDS_NAMED 4
 
-void ranges_add(struct ranges *ranges, uint32_t first, uint32_t last)
+/* Ranges must come in rising order. */
+static void ranges_add(struct ranges *ranges, uint32_t first, uint32_t last)
 {
 	struct range *end =
 		ranges->count ? &ranges->at[ranges->count - 1] : NULL;
@@ -17,7 +18,7 @@ void ranges_add(struct ranges *ranges, uint32_t first, uint32_t last)
 		ARRAY_PUSH(*ranges, (struct range){ first, last });
 }
 
-uint64_t ranges_size(const struct ranges *ranges)
+static uint64_t ranges_size(const struct ranges *ranges)
 {
 	const struct range *range;
 	uint64_t size = 0;
@@ -106,6 +107,12 @@ struct ranges job_missing_ranks(const struct job *job)
 	if (world > next)
 		ranges_add(&missing, next, world - 1);
 	return missing;
+}
+
+void group_add(struct group *group, const struct process *process)
+{
+	if (!group->count || group->at[group->count - 1] != process)
+		ARRAY_PUSH(*group, process);
 }
 
 static int by_index(const void *one, const void *other)

@@ -15,9 +15,6 @@ struct ranges {
 	size_t count;
 };
 
-/* Ranges must come in rising order. */
-void ranges_add(struct ranges *ranges, uint32_t first, uint32_t last);
-uint64_t ranges_size(const struct ranges *ranges);
 bool ranges_have(const struct ranges *ranges, int rank);
 
 /* Adds a list in any order, such as "0-3, 7". Returns false if it is none. */
@@ -34,6 +31,9 @@ struct group {
 	const struct process **at;
 	size_t count;
 };
+
+/* Appends a process, unless it is the last already. */
+void group_add(struct group *group, const struct process *process);
 
 /* Into the job's order, with each process once. */
 void group_sort(struct group *group);

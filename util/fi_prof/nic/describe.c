@@ -48,8 +48,9 @@ struct phrase describe_sensors(const struct rec_node *node)
 	return finish(text, "");
 }
 
-void json_put_set(struct json_object *into, const char *key,
-		  const struct rec_set *set)
+/* A list of numbers, or null if it is empty. */
+static void put_set(struct json_object *into, const char *key,
+		    const struct rec_set *set)
 {
 	struct json_object *list;
 
@@ -70,10 +71,7 @@ static void put_count(struct json_object *into, const char *key, uint64_t value)
 
 static void put_id(struct json_object *into, const char *key, uint64_t value)
 {
-	if (value)
-		json_put_hex(into, key, value);
-	else
-		json_put(into, key, NULL);
+	json_put_hex(into, key, value, value);
 }
 
 static void put_temperature(struct json_object *into, const char *key,
@@ -101,7 +99,7 @@ void json_add_nic(struct json_object *into, const struct rec_nic *nic)
 	json_put_text(into, "name", nic->name);
 	json_put_text(into, "pci", nic->pci);
 	json_put_text(into, "class", nic_class_names[nic->nic_class]);
-	json_put_set(into, "numa_nodes", &nic->numa_nodes);
+	put_set(into, "numa_nodes", &nic->numa_nodes);
 	json_put_known(into, "package", nic->package >= 0,
 		       (uint64_t) nic->package);
 	json_put_text(into, "cpus", set_list(&nic->cpus).text);

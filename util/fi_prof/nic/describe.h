@@ -13,10 +13,6 @@ struct phrase describe_port(const struct rec_port *port);
 /* "CPU 54.0 C, nct6775/fan1 1,200 rpm"; empty if hwmon has nothing. */
 struct phrase describe_sensors(const struct rec_node *node);
 
-/* A list of numbers, or null if it is empty. */
-void json_put_set(struct json_object *into, const char *key,
-		  const struct rec_set *set);
-
 /* These add members to an object. */
 void json_add_nic(struct json_object *into, const struct rec_nic *nic);
 void json_add_sensors(struct json_object *into, const struct rec_node *node);

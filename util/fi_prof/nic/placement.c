@@ -62,12 +62,6 @@ static void note_devices(struct devices *devices, const struct process *process)
 	}
 }
 
-static void join(struct group *group, const struct process *process)
-{
-	if (!group->count || group->at[group->count - 1] != process)
-		ARRAY_PUSH(*group, process);
-}
-
 static void note_without_nic(struct placed_host *host,
 			     const struct process *process,
 			     const struct rec_nic_use *use)
@@ -76,7 +70,7 @@ static void note_without_nic(struct placed_host *host,
 
 	array_for_each(domain, host->without_nic) {
 		if (!strcmp(domain->use->domain, use->domain)) {
-			join(&domain->users, process);
+			group_add(&domain->users, process);
 			domain->sent_bytes += use->sent_bytes;
 			return;
 		}
@@ -86,7 +80,8 @@ static void note_without_nic(struct placed_host *host,
 	ARRAY_PUSH(host->without_nic,
 		   (struct placed_domain){ .use = use,
 					   .sent_bytes = use->sent_bytes });
-	join(&host->without_nic.at[host->without_nic.count - 1].users, process);
+	group_add(&host->without_nic.at[host->without_nic.count - 1].users,
+		  process);
 }
 
 static void note_user(struct placed_nic *placed, const struct sighting *user)
@@ -95,9 +90,9 @@ static void note_user(struct placed_nic *placed, const struct sighting *user)
 	uint64_t bit = nic_bit(nics, user->nic);
 	const struct rec_nic_use *use;
 
-	join(&placed->users, user->process);
-	join(&placed->by_locality[nic_locality(&nics->node, user->nic)],
-	     user->process);
+	group_add(&placed->users, user->process);
+	group_add(&placed->by_locality[nic_locality(&nics->node, user->nic)],
+		  user->process);
 	placed->reason =
 		placed->reason ?: nic_locality_reason(&nics->node, user->nic);
 	placed->interface = placed->interface ?: nic_interface(nics, user->nic);
@@ -222,13 +217,13 @@ static void note_far(struct placement *placement, const struct process *process,
 	array_for_each(group, placement->far) {
 		if (!strcmp(group->nic->name, nic->name) &&
 		    !strcmp(group->remedy.text, fresh.remedy.text)) {
-			join(&group->processes, process);
+			group_add(&group->processes, process);
 			return;
 		}
 	}
 	if (placement->far.count == MAX_FAR_GROUPS)
 		return;
-	join(&fresh.processes, process);
+	group_add(&fresh.processes, process);
 	ARRAY_PUSH(placement->far, fresh);
 }
 
@@ -266,7 +261,7 @@ void placement_build(struct placement *placement, const struct job *job)
 	*placement = (struct placement){ 0 };
 	array_for_each(process, job->processes) {
 		if (nics_of(process)->uses.count)
-			join(&sorted, process);
+			group_add(&sorted, process);
 		find_far(placement, process);
 	}
 	ARRAY_SORT(sorted, by_host);

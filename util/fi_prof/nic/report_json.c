@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include "nic/report.h"
+#include "views/entries.h"
 
 /* A process with no rank is a null. */
 static void put_ranks(struct json_object *into, const char *key,
@@ -8,8 +9,7 @@ static void put_ranks(struct json_object *into, const char *key,
 	struct json_object *list = json_put_array(into, key);
 
 	for (size_t i = 0; i < group->count; i++)
-		json_put_known(list, NULL, process_has_rank(group->at[i]),
-			       (uint64_t) group->at[i]->header->rank);
+		json_put_rank(list, NULL, group->at[i]);
 }
 
 static void add_group(struct json_object *into, const struct group *group)

@@ -97,12 +97,11 @@ void json_put_known(struct json_object *into, const char *key, bool known,
 		json_put(into, key, NULL);
 }
 
-void json_put_hex(struct json_object *into, const char *key, uint64_t value)
+void json_put_hex(struct json_object *into, const char *key, bool known,
+		  uint64_t value)
 {
-	char text[sizeof("0x") + 16];
-
-	snprintf(text, sizeof(text), "0x%" PRIx64, value);
-	json_put(into, key, must(json_object_new_string(text)));
+	json_put_text(into, key,
+		      known ? phrase_printf("0x%" PRIx64, value).text : NULL);
 }
 
 static const char *serialise(struct json_object *value, int flags)

@@ -28,8 +28,9 @@ void json_put_real(struct json_object *into, const char *key, double value);
 void json_put_known(struct json_object *into, const char *key, bool known,
 		    uint64_t value);
 
-/* As a string, "0x2a": many readers round a number of 64 bits. */
-void json_put_hex(struct json_object *into, const char *key, uint64_t value);
+/* The same as a string, "0x2a": many readers round a number of 64 bits. */
+void json_put_hex(struct json_object *into, const char *key, bool known,
+		  uint64_t value);
 
 /* Prints a document and frees it. */
 void json_print(struct json_object *document);

@@ -189,15 +189,6 @@ static void json_put_signed(struct json_object *into, const char *key,
 	json_put(into, key, known ? must(json_object_new_int64(value)) : NULL);
 }
 
-static void json_put_bits(struct json_object *into, const char *key, bool known,
-			  uint64_t value)
-{
-	if (known)
-		json_put_hex(into, key, value);
-	else
-		json_put(into, key, NULL);
-}
-
 static void json_put_mpi(struct json_object *item, const struct entry *entry)
 {
 	const struct mpi_tag *mpi = &entry->mpi;
@@ -231,13 +222,12 @@ void json_put_entry(struct json_object *array, const struct process *process,
 			: peer_address(process, entry->endpoint, entry->address)
 				  .text);
 	json_put_mpi(item, entry);
-	json_put_bits(item, "raw_tag", tagged, entry->tag);
-	json_put_bits(item, "raw_ignore",
-		      tagged && entry->queue == PENDING_RECEIVES,
-		      entry->ignore);
+	json_put_hex(item, "raw_tag", tagged, entry->tag);
+	json_put_hex(item, "raw_ignore",
+		     tagged && entry->queue == PENDING_RECEIVES, entry->ignore);
 	json_put_count(item, "count", entry->count);
 	json_put_known(item, "length", entry->has_length, entry->length);
-	json_put_bits(item, "buffer", entry->buffer, entry->buffer);
+	json_put_hex(item, "buffer", entry->buffer, entry->buffer);
 	json_put_known(item, "age_us", entry->has_age,
 		       entry->age_ns / NS_PER_US);
 }

@@ -102,7 +102,7 @@ static void put_waiters(struct json_object *into, const struct scene *scene,
 		const struct rec_peer *entry = largest[i].entry;
 
 		if (table == REC_WAITED_BY_TAG) {
-			json_put_hex(item, "raw_tag", entry->key);
+			json_put_hex(item, "raw_tag", true, entry->key);
 			json_put_text(
 				item, "text",
 				tag_phrase(scene->layout, entry->key, 0).text);

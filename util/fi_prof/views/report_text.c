@@ -136,10 +136,7 @@ static void print_pairs(const struct overview *overview)
 static void add_total(struct table *table, const struct overview *overview,
 		      enum metric_id metric)
 {
-	const struct spread *spread = &overview->spreads[metric];
-	struct figure figure = { metric_descs[metric].adds ? spread->total
-							   : spread->max,
-				 spread->verdict };
+	struct figure figure = overview_total(overview, metric);
 
 	table_text(table, figure_text(figure, metric_descs[metric].unit).text);
 }
