@@ -60,8 +60,9 @@ static const struct argp save_argp = {
 	.parser = parse_option,
 	.doc = "Copy this host's records: by default those of all your hooked "
 	       "processes.\v"
-	       "Example, to gather a job from each of its nodes:\n"
-	       "  srun --overlap --ntasks-per-node=1 fi_prof save -o stuck\n"
+	       "Example, to gather a Slurm job from its 16 nodes:\n"
+	       "  srun --jobid=1234 --overlap -N 16 -n 16 fi_prof save -o "
+	       "stuck\n"
 	       "  fi_prof why stuck",
 };
 
