@@ -5,6 +5,7 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -26,9 +27,11 @@ struct answer {
 	uint64_t question;
 	uint32_t count;
 	uint32_t foreign;
+	int64_t writer;
 };
 
-static pid_t writer;
+/* This process once it has an answer, and the one that wrote that answer. */
+static pid_t user, writer;
 
 static struct path shared_path(void)
 {
@@ -38,7 +41,8 @@ static struct path shared_path(void)
 /* Whatever could change the answer: its format, and hwloc's settings. */
 static uint64_t question(void)
 {
-	uint64_t hash = (uint64_t) REC_VERSION << 32 | sizeof(struct rec_nic);
+	uint64_t hash = (uint64_t) REC_VERSION << 32 |
+			sizeof(struct answer) << 16 | sizeof(struct rec_nic);
 
 	for (char **variable = environ; variable && *variable; variable++)
 		if (!strncmp(*variable, "HWLOC_", strlen("HWLOC_")))
@@ -95,6 +99,8 @@ static bool read_answer(int fd, struct topology *topology)
 	}
 	*topology =
 		(struct topology){ .nics = nics, .foreign = answer.foreign };
+	user = getpid();
+	writer = (pid_t) answer.writer;
 	return true;
 }
 
@@ -105,6 +111,7 @@ static bool write_answer(int fd, const struct topology *topology)
 		.question = question(),
 		.count = (uint32_t) topology->nics.count,
 		.foreign = topology->foreign,
+		.writer = writer,
 	};
 	struct rlimit limit;
 
@@ -136,7 +143,7 @@ static void answer_under_lock(int fd, struct topology *topology)
 {
 	if (!read_answer(fd, topology)) {
 		topology_discover(topology);
-		writer = getpid();
+		user = writer = getpid();
 		if (!write_answer(fd, topology))
 			topology_unshare();
 	}
@@ -169,7 +176,8 @@ void topology_share(struct topology *topology)
 
 void topology_unshare(void)
 {
-	if (writer == getpid())
+	if (user == getpid() &&
+	    (writer == user || (kill(writer, 0) && errno == ESRCH)))
 		unlink(shared_path().text);
-	writer = 0;
+	user = 0;
 }

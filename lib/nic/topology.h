@@ -24,7 +24,7 @@ void topology_discover(struct topology *topology);
  */
 void topology_share(struct topology *topology);
 
-/* Removes that file, if this process wrote it. */
+/* Removes that file, if this process wrote it or has outlived its writer. */
 void topology_unshare(void);
 
 /* A new entry with nothing known, or NULL if memory is short. */

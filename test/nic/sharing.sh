@@ -51,6 +51,13 @@ knows() {
 		"$("$client" domain=mlx5_0 open var=nic.package close)"
 }
 
+"$client" domain=mlx5_0 open sh='touch written' sleep-until=read close 2>log &
+await test -e written
+knows "a reader"
+[ -s "$shared" ] || fail "a reader removed the answer of a writer that lives"
+touch read
+wait
+
 # What a killed process left is used, but not for another machine.
 "$client" domain=mlx5_0 open die 2>/dev/null || true
 cp "$shared" answer
@@ -63,6 +70,8 @@ expect "another machine" "nic.package 1" \
 install -m 600 answer "$shared"
 expect "discoveries with an answer at hand" 0 \
 	"$(discoveries "$client" domain=mlx5_0 open close)"
+expect "files left after its writer was killed" "" "$(ls /dev/shm)"
+install -m 600 answer "$shared"
 touch -d '2 minutes ago' "$shared"
 expect "discoveries with an old answer" 1 \
 	"$(discoveries "$client" domain=mlx5_0 open close)"
