@@ -95,10 +95,10 @@ struct label format_value(uint64_t value, enum value_unit unit)
 	return format_count(value);
 }
 
-/* The length of a character that is safe on a terminal, or 0. */
-static size_t printable_length(const uint8_t *text)
+size_t printable_length(const char *untrusted)
 {
 	static const uint32_t least[] = { 0, 0, 0xa0, 0x800, 0x10000 };
+	const uint8_t *text = (const uint8_t *) untrusted;
 	size_t length;
 	uint32_t code;
 
@@ -123,27 +123,34 @@ static size_t printable_length(const uint8_t *text)
 	return length;
 }
 
-struct phrase format_text(const char *untrusted)
+struct phrase format_excerpt(const char *untrusted, size_t limit)
 {
-	const uint8_t *in = (const uint8_t *) untrusted;
-	const size_t longest = sizeof("\\xff");
+	const size_t escaped = strlen("\\xff");
 	struct phrase phrase;
 	size_t used = 0;
 
-	while (*in && used + longest <= sizeof(phrase.text)) {
-		size_t length = printable_length(in);
+	limit = MIN(limit, sizeof(phrase.text) - 1);
+	while (*untrusted) {
+		size_t length = printable_length(untrusted);
+		size_t shown = length ? length : escaped;
 
-		if (length) {
-			memcpy(phrase.text + used, in, length);
-			used += length;
-			in += length;
-		} else {
-			used += (size_t) snprintf(phrase.text + used, longest,
-						  "\\x%02x", *in++);
-		}
+		if (used + shown > limit)
+			break;
+		if (length)
+			memcpy(phrase.text + used, untrusted, length);
+		else
+			sprintf(phrase.text + used, "\\x%02x",
+				(uint8_t) *untrusted);
+		used += shown;
+		untrusted += MAX(length, 1);
 	}
 	phrase.text[used] = '\0';
 	return phrase;
+}
+
+struct phrase format_text(const char *untrusted)
+{
+	return format_excerpt(untrusted, SIZE_MAX);
 }
 
 static bool format_socket(struct phrase *phrase, const uint8_t *bytes,

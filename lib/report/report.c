@@ -9,6 +9,7 @@
 
 #define INDENT "  "
 #define HEADING_WIDTH 18
+#define LONGEST_COMMAND 60
 
 void report_line(FILE *out, const char *heading)
 {
@@ -83,9 +84,9 @@ static void report_title(FILE *out, const struct rec_header *header)
 	fputs("fi_profile: ", out);
 	if (header->rank != REC_NO_RANK)
 		fprintf(out, "rank %" PRId32 ", ", header->rank);
-	fprintf(out, "pid %" PRIu32 " on %s: %.60s\n", header->pid,
+	fprintf(out, "pid %" PRIu32 " on %s: %s\n", header->pid,
 		format_text(header->host).text,
-		format_text(header->command).text);
+		format_excerpt(header->command, LONGEST_COMMAND).text);
 	fprintf(out, INDENT "%s, libfabric %u.%u, %s after %s\n",
 		header->providers[0] ? format_text(header->providers).text
 				     : "no domain",

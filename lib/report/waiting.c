@@ -79,15 +79,15 @@ static void report_unreceived(FILE *out, const struct snapshot *snapshot)
 	if (!waiting.operations)
 		return;
 	report_line(out, "never received");
-	fprintf(out, "%s messages, %s (%s)\n",
+	fprintf(out, "%s message%s, %s (%s)\n",
 		format_count(waiting.operations).text,
-		format_bytes(waiting.bytes).text,
+		plural(waiting.operations), format_bytes(waiting.bytes).text,
 		quality_names[totals_verdict(totals, BASIS_QUEUE_NOW).quality]);
 	array_for_each(object, snapshot->objects)
 		listed += list_messages(out, snapshot, object, &lines);
 	if (listed < waiting.operations) {
 		report_line(out, "");
-		fprintf(out, "and %s others\n",
+		fprintf(out, "and %s more\n",
 			format_count(waiting.operations - listed).text);
 	}
 }

@@ -39,7 +39,7 @@ done <<'END'
 END
 
 for bad in "" "--level most true" "--max-held 3000001 true" "--stall -1 true" \
-	"--nonsense true"; do
+	"--id $(printf %064d 0) true" "--nonsense true"; do
 	# shellcheck disable=SC2086 # the options' words
 	expect "status of run $bad" 2 "$(status fi_prof run $bad)"
 	[ -s err ] || fail "run $bad: no cause"
@@ -69,6 +69,16 @@ expect "in front of a launcher" 0 \
 	"$(status fi_prof run -o front "${MPIRUN[@]}" -n 3 ./ring)"
 grep -Eq '^  bytes sent +585.9 KiB +97.7 KiB +0 .* 293.0 KiB +2$' err ||
 	fail "no summary: $(<err)"
+for id in ' padded ' ' ' "$(printf %064d 0)"; do
+	FI_PROFILE_RUN=$id fi_prof run -o named "${MPIRUN[@]}" -n 2 ./ring 2>err
+	grep -q '^2 processes' err || fail "no summary for the id '$id': $(<err)"
+done
+expect "status for a padded id" 0 "$(status fi_prof report --run 'padded ' named)"
+# shellcheck disable=SC2016 # for the inner shell
+fi_prof run -o cut sh -c '"$@" && truncate -s 2000 cut/*' - \
+	"${MPIRUN[@]}" -n 2 ./ring 2>err
+grep -q truncated err || fail "silent about a damaged record: $(<err)"
+! grep 'no record appeared' err || fail "a damaged record is taken for none"
 expect "behind a launcher" 0 \
 	"$(status "${MPIRUN[@]}" -n 3 fi_prof run -o behind ./ring)"
 expect "output behind a launcher" "" "$(cat out err)"

@@ -13,6 +13,8 @@
 #include "record/launcher.h"
 #include "views/report.h"
 
+#define LONGEST_ID (sizeof(((struct rec_header *) 0)->run) - 1)
+
 enum {
 	OPTION_LEVEL = 0x100,
 	OPTION_REPORT,
@@ -28,10 +30,16 @@ struct run {
 	char **command;
 	bool quiet;
 	char *directory;
+	char id[LONGEST_ID + 1]; /* as the plug-in will record it */
 	/* Of a launcher above us; REC_NO_RANK in front of one. */
 	int rank;
 	/* Earlier records may carry the id too, unless it was made here. */
 	uint64_t earliest_ns;
+};
+
+struct paths {
+	char **at;
+	size_t count;
 };
 
 static const struct argp_option options[] = {
@@ -67,6 +75,16 @@ static void set_text(const struct argp_state *state, const char *option,
 	if (is_word(text, ""))
 		argp_error(state, "%s takes a value that is not empty", option);
 	setenv(variable, text, true);
+}
+
+static void set_id(const struct argp_state *state, const char *text)
+{
+	char *id = trimmed(text);
+
+	if (strlen(id) > LONGEST_ID)
+		argp_error(state, "--id takes at most %zu bytes", LONGEST_ID);
+	set_text(state, "--id", "FI_PROFILE_RUN", id);
+	free(id);
 }
 
 static void set_count(const struct argp_state *state, const char *option,
@@ -133,7 +151,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		set_text(state, "--try", "FI_PROFILE_TRY", arg);
 		break;
 	case OPTION_ID:
-		set_text(state, "--id", "FI_PROFILE_RUN", arg);
+		set_id(state, arg);
 		break;
 	case ARGP_KEY_ARGS:
 		run->command = state->argv + state->next;
@@ -160,17 +178,15 @@ static const struct argp run_argp = {
 /* Absolute, since the application may change its directory. */
 static char *choose_directory(void)
 {
-	const char *given = getenv("FI_PROFILE_DIR");
-	char *here = getcwd(NULL, 0), *directory;
+	char *given = trimmed(getenv("FI_PROFILE_DIR") ?: "");
+	const char *name = given[0] ? given : DEFAULT_DIRECTORY;
+	char *here = getcwd(NULL, 0);
+	char *directory = name[0] == '/' || !here
+				  ? xprintf("%s", name)
+				  : xprintf("%s/%s", here, name);
 
-	if (!given || is_word(given, ""))
-		given = DEFAULT_DIRECTORY;
-	given += strspn(given, " \t");
-	directory = given[0] == '/' || !here ? xprintf("%s", given)
-					     : xprintf("%s/%s", here, given);
-	for (char *end = strchr(directory, '\0'); strchr(" \t", *--end);)
-		*end = '\0';
 	free(here);
+	free(given);
 	return directory;
 }
 
@@ -187,15 +203,17 @@ static int own_rank(void)
 static void name_run(struct run *run)
 {
 	uint64_t now = clock_ns(CLOCK_REALTIME), random = now;
-	char id[sizeof(random) * 2 + 1];
+	char *given = trimmed(getenv("FI_PROFILE_RUN") ?: "");
 
-	if (run->rank != REC_NO_RANK || *(getenv("FI_PROFILE_RUN") ?: "")) {
+	if (run->rank != REC_NO_RANK || given[0]) {
 		run->earliest_ns = now;
-		return;
+		SET_TEXT(run->id, strlen(given) <= LONGEST_ID ? given : "");
+	} else {
+		getentropy(&random, sizeof(random));
+		snprintf(run->id, sizeof(run->id), "%016" PRIx64, random);
+		setenv("FI_PROFILE_RUN", run->id, true);
 	}
-	getentropy(&random, sizeof(random));
-	snprintf(id, sizeof(id), "%016" PRIx64, random);
-	setenv("FI_PROFILE_RUN", id, true);
+	free(given);
 }
 
 static bool is_from_run(const struct run *run, const char *path)
@@ -212,21 +230,18 @@ static bool is_from_run(const struct run *run, const char *path)
 		return false;
 	if (run->rank != REC_NO_RANK)
 		return header.rank == run->rank;
-	return !strncmp(header.run, getenv("FI_PROFILE_RUN") ?: "",
-			sizeof(header.run) - 1);
+	return !strncmp(header.run, run->id, sizeof(header.run));
 }
 
 /* Older runs in the directory are not read, however many they are. */
-static struct job *load_run(const struct run *run)
+static struct paths list_records(const struct run *run)
 {
 	DIR *directory = opendir(run->directory);
-	ARRAY(char *) paths = { 0 };
-	struct job *job = NULL;
+	struct paths paths = { 0 };
 	struct dirent *entry;
-	char **each;
 
 	if (!directory)
-		return NULL;
+		return paths;
 	while ((entry = readdir(directory))) {
 		char *path = xprintf("%s/%s", run->directory, entry->d_name);
 
@@ -236,9 +251,25 @@ static struct job *load_run(const struct run *run)
 			free(path);
 	}
 	closedir(directory);
-	if (paths.count)
-		job = job_load(&(struct targets){ .names = paths.at,
-						  .count = paths.count });
+	return paths;
+}
+
+/* Returns NULL after saying why. */
+static struct job *load_run(const struct run *run)
+{
+	struct paths paths = list_records(run);
+	struct job *job;
+	char **each;
+
+	if (!paths.count) {
+		complain("no record appeared in %s: the command opened no "
+			 "libfabric fabric, or could not write there",
+			 run->directory);
+		print_mpi_settings(stderr);
+		return NULL;
+	}
+	job = job_load(
+		&(struct targets){ .names = paths.at, .count = paths.count });
 	array_for_each(each, paths)
 		free(*each);
 	free(paths.at);
@@ -250,13 +281,8 @@ static void summarise(const struct run *run)
 	struct job *job = load_run(run);
 	struct overview *overview;
 
-	if (!job) {
-		complain("no record appeared in %s: the command opened no "
-			 "libfabric fabric, or could not write there",
-			 run->directory);
-		print_mpi_settings(stderr);
+	if (!job)
 		return;
-	}
 	overview = overview_new(job);
 	if (!overview_has_traffic(overview)) {
 		complain("%s libfabric, but no traffic went through it",

@@ -82,6 +82,15 @@ static const char *skip_spaces(const char *text)
 	return text;
 }
 
+char *trimmed(const char *text)
+{
+	const char *start = skip_spaces(text), *end = strchr(start, '\0');
+
+	while (end > start && isspace((unsigned char) end[-1]))
+		end--;
+	return must(strndup(start, (size_t) (end - start)));
+}
+
 bool parse_number(const char *text, uint64_t limit, uint64_t *number)
 {
 	uint64_t value;

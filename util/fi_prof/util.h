@@ -30,6 +30,9 @@ printf_like(1, 2) struct phrase phrase_printf(const char *format, ...);
 /* Adds to a string from xprintf(), or starts one from NULL. */
 printf_like(2, 3) void append_text(char **text, const char *format, ...);
 
+/* A copy without the spaces around it, to be freed. */
+char *trimmed(const char *text);
+
 /* A decimal number up to limit, with nothing but spaces around it. */
 bool parse_number(const char *text, uint64_t limit, uint64_t *number);
 
@@ -53,11 +56,5 @@ void *array_grow(void *items, size_t count, size_t size)
 	((array).at =                                                        \
 		 array_grow((array).at, (array).count, sizeof(*(array).at)), \
 	 (array).at[(array).count] = (__VA_ARGS__), (void) (array).count++)
-
-/* The plural ending for a count. */
-static inline const char *plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
-}
 
 #endif

@@ -15,6 +15,12 @@ static int compare_peers(const struct entry *one, const struct entry *other)
 				  other->peer ? other->peer->index : 0);
 }
 
+/* A fold of messages shows their tags, and any other the name of its call. */
+static enum call_id shown_call(const struct entry *entry)
+{
+	return is_message_call(entry) ? CALLS : entry->call;
+}
+
 static int compare_but_tag(const struct entry *one, const struct entry *other)
 {
 	return COMPARE(one->queue, other->queue)
@@ -30,6 +36,8 @@ static int compare_but_tag(const struct entry *one, const struct entry *other)
 				  other->tag == REC_UNTAGGED)
 		       ?: COMPARE(call_descs[one->call].direction,
 				  call_descs[other->call].direction)
+		       ?: COMPARE(shown_call(one), shown_call(other))
+		       ?: COMPARE(one->multi_receive, other->multi_receive)
 		       ?: COMPARE(one->ignore, other->ignore);
 }
 

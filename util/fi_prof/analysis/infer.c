@@ -84,6 +84,8 @@ static struct entry inferred(const struct puzzle *puzzle,
 			     const struct tally *tally, const uint64_t *tag)
 {
 	const struct layout *layout = puzzle->scene->layout;
+	struct roster roster = { .scene = puzzle->scene,
+				 .receiver = puzzle->receiver };
 	struct entry entry = {
 		.queue = UNEXPECTED_MESSAGES,
 		.status = ENTRY_INFERRED,
@@ -101,10 +103,11 @@ static struct entry inferred(const struct puzzle *puzzle,
 
 	if (!from && tag && tally->data_sum % tally->messages == 0)
 		identify_source(
-			puzzle->scene, puzzle->receiver,
+			&roster,
 			message_source(layout, *tag,
 				       tally->data_sum / tally->messages),
 			&entry);
+	free(roster.members.at);
 	return entry;
 }
 

@@ -111,15 +111,20 @@ struct figure counter_figure(const struct totals *totals,
 
 	if (basis == BASIS_SAMPLE && !figure.value)
 		figure.verdict = (struct verdict){ REC_ABSENT, "not read yet" };
+	if ((counter == COUNTER_TX_SIZE || counter == COUNTER_RX_SIZE) &&
+	    !figure.value)
+		figure.verdict = (struct verdict){ REC_ABSENT,
+						   "no provider gave a size" };
 	return figure;
 }
 
 struct figure idle_figure(const struct process *process)
 {
 	const struct snapshot *snapshot = process->snapshot;
-	uint64_t since = snapshot_last_progress(snapshot);
-	struct figure figure = { elapsed(since, process->now_ns) / NS_PER_US,
-				 { REC_EXACT, NULL } };
+	struct figure figure = {
+		elapsed(process->progress_ns, process->now_ns) / NS_PER_US,
+		{ REC_EXACT, NULL }
+	};
 
 	if (snapshot->header.level != REC_LEVEL_FULL)
 		figure.verdict =

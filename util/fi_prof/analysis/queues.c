@@ -19,6 +19,7 @@ struct origin {
 	const struct scene *scene;
 	const struct process *process;
 	const struct snap_object *endpoint;
+	struct roster *roster;
 };
 
 static void set_address(const struct origin *origin, uint64_t address,
@@ -58,8 +59,7 @@ static struct entry entry_of_op(const struct origin *origin,
 	entry.mpi = mpi_decode(origin->scene->layout, entry.tag, entry.ignore);
 	set_address(origin, op->peer, &entry);
 	if (receives && !entry.peer && entry.mpi.role != ROLE_ACK)
-		identify_source(origin->scene, origin->process,
-				entry.mpi.source, &entry);
+		identify_source(origin->roster, entry.mpi.source, &entry);
 	return entry;
 }
 
@@ -122,7 +122,6 @@ static void list_attempt(const struct origin *origin,
 			 const struct rec_attempt *attempt,
 			 enum entry_status status, struct entries *entries)
 {
-	const struct snapshot *snapshot = origin->process->snapshot;
 	struct rec_op op = {
 		.length = attempt->length,
 		.peer = attempt->peer,
@@ -134,12 +133,11 @@ static void list_attempt(const struct origin *origin,
 	};
 	struct entry entry;
 
-	if (elapsed(attempt->last_ns, snapshot_last_poll(snapshot)) >
-	    GIVEN_UP_NS)
+	if (elapsed(attempt->last_ns, origin->process->poll_ns) > GIVEN_UP_NS)
 		return;
 	/* A run of probes may have begun with another peer or tag. */
 	if (status == ENTRY_PROBING)
-		op.time_ns = MAX(op.time_ns, snapshot_last_progress(snapshot));
+		op.time_ns = MAX(op.time_ns, origin->process->progress_ns);
 	entry = entry_of_op(origin, &op);
 	entry.status = status;
 	ARRAY_PUSH(*entries, entry);
@@ -150,7 +148,8 @@ void list_operations(const struct scene *scene, const struct process *process,
 {
 	static const enum counter_id runs[] = { COUNTER_TX_EAGAIN_RUN,
 						COUNTER_RX_EAGAIN_RUN };
-	struct origin origin = { scene, process, NULL };
+	struct roster roster = { .scene = scene, .receiver = process };
+	struct origin origin = { scene, process, NULL, &roster };
 
 	array_for_each(origin.endpoint, process->snapshot->objects) {
 		const struct rec_object *rec = &origin.endpoint->rec;
@@ -165,6 +164,7 @@ void list_operations(const struct scene *scene, const struct process *process,
 			list_attempt(&origin, &rec->probe, ENTRY_PROBING,
 				     entries);
 	}
+	free(roster.members.at);
 }
 
 static struct entry entry_of_message(const struct origin *origin,
@@ -190,7 +190,7 @@ static struct entry entry_of_message(const struct origin *origin,
 	set_address(origin, message->peer, &entry);
 	if (!entry.peer)
 		identify_source(
-			origin->scene, origin->process,
+			origin->roster,
 			message_source(layout, message->tag, message->data),
 			&entry);
 	return entry;
@@ -199,13 +199,31 @@ static struct entry entry_of_message(const struct origin *origin,
 void list_seen_messages(const struct scene *scene,
 			const struct process *process, struct entries *entries)
 {
-	struct origin origin = { scene, process, NULL };
+	struct roster roster = { .scene = scene, .receiver = process };
+	struct origin origin = { scene, process, NULL, &roster };
 	const struct rec_message *message;
 
 	array_for_each(origin.endpoint, process->snapshot->objects)
 		array_for_each(message, origin.endpoint->messages)
 			ARRAY_PUSH(*entries,
 				   entry_of_message(&origin, message));
+	free(roster.members.at);
+}
+
+struct entries list_abandoned_messages(const struct scene *scene,
+				       const struct process *process)
+{
+	struct entries entries = { 0 };
+	const struct entry *entry;
+	size_t kept = 0;
+
+	list_seen_messages(scene, process, &entries);
+	array_for_each(entry, entries)
+		if (entry->endpoint->rec.closed_ns ||
+		    process_has_ended(process))
+			entries.at[kept++] = *entry;
+	entries.count = kept;
+	return entries;
 }
 
 struct verdict queue_verdict(const struct scene *scene,

@@ -68,6 +68,10 @@ void list_operations(const struct scene *scene, const struct process *process,
 void list_seen_messages(const struct scene *scene,
 			const struct process *process, struct entries *entries);
 
+/* Those of the seen messages that can no longer be received. */
+struct entries list_abandoned_messages(const struct scene *scene,
+				       const struct process *process);
+
 /* What the ledger says was sent to a process and has not been received. */
 void infer_messages(const struct scene *scene, const struct process *process,
 		    struct entries *entries);
@@ -86,6 +90,12 @@ static inline bool is_wildcard(const struct entry *entry)
 {
 	return entry->queue == PENDING_RECEIVES &&
 	       entry->address == REC_ANY_PEER && entry->mpi.source == NO_SOURCE;
+}
+
+/* As opposed to RMA, an atomic or a collective. */
+static inline bool is_message_call(const struct entry *entry)
+{
+	return call_descs[entry->call].family <= FAMILY_TAGGED;
 }
 
 static inline bool tag_matches(const struct entry *receive, uint64_t tag)

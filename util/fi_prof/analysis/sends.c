@@ -58,31 +58,51 @@ int32_t message_source(const struct layout *layout, uint64_t tag, uint64_t data)
 				    : (int32_t) (data & SOURCE_IN_CQ_DATA);
 }
 
-static bool sends_as(const struct scene *scene, const struct flow *flow,
-		     uint32_t communicator, int32_t source)
+static void learn_from(struct roster *roster, const struct flow *flow)
 {
-	struct sends sends = recent_sends(scene->job, flow);
+	const struct layout *layout = roster->scene->layout;
+	struct sends sends = recent_sends(roster->scene->job, flow);
+	struct member last = { .source = NO_SOURCE };
 
 	for (size_t i = 0; i < sends.count; i++) {
 		uint64_t tag = op_tag(sends.at[i]);
+		struct member member = {
+			mpi_decode(layout, tag, 0).communicator,
+			message_source(layout, tag, sends.at[i]->data),
+			flow->from,
+		};
 
-		if (mpi_decode(scene->layout, tag, 0).communicator ==
-			    communicator &&
-		    message_source(scene->layout, tag, sends.at[i]->data) ==
-			    source)
-			return true;
+		if (member.communicator != last.communicator ||
+		    member.source != last.source)
+			ARRAY_PUSH(roster->members, member);
+		last = member;
 	}
-	return false;
 }
 
-/* Asking every sender about every entry would take time by the square. */
+/* It bounds the search for each entry, however large the job. */
 #define SENDERS_ASKED 64
 
-void identify_source(const struct scene *scene, const struct process *receiver,
-		     int32_t source, struct entry *entry)
+static const struct process *find_member(struct roster *roster,
+					 uint32_t communicator, int32_t source)
 {
 	const struct flows *incoming =
-		&scene->ledger->accounts[receiver->index].incoming;
+		&roster->scene->ledger->accounts[roster->receiver->index]
+			 .incoming;
+	const struct member *member;
+
+	if (!roster->learnt)
+		for (size_t i = 0; i < MIN(incoming->count, SENDERS_ASKED); i++)
+			learn_from(roster, incoming->at[i]);
+	roster->learnt = true;
+	array_for_each(member, roster->members)
+		if (member->communicator == communicator &&
+		    member->source == source)
+			return member->process;
+	return NULL;
+}
+
+void identify_source(struct roster *roster, int32_t source, struct entry *entry)
+{
 	uint32_t communicator = entry->mpi.communicator;
 
 	if (source == NO_SOURCE)
@@ -90,15 +110,13 @@ void identify_source(const struct scene *scene, const struct process *receiver,
 	entry->mpi.source = source;
 	if (communicator == COMMUNICATOR_WORLD) {
 		entry->rank = source;
-		entry->peer = job_rank(scene->job, source);
+		entry->peer = job_rank(roster->scene->job,
+				       roster->receiver->run, source);
 		return;
 	}
-	if (communicator == COMMUNICATOR_SELF)
-		entry->peer = receiver;
-	for (size_t i = 0;
-	     !entry->peer && i < MIN(incoming->count, SENDERS_ASKED); i++)
-		if (sends_as(scene, incoming->at[i], communicator, source))
-			entry->peer = incoming->at[i]->from;
+	entry->peer = communicator == COMMUNICATOR_SELF
+			      ? roster->receiver
+			      : find_member(roster, communicator, source);
 	if (entry->peer)
 		entry->rank = entry->peer->header->rank;
 }

@@ -20,12 +20,29 @@ static inline uint64_t op_tag(const struct rec_op *op)
 							    : REC_UNTAGGED;
 }
 
+struct member {
+	uint32_t communicator;
+	int32_t source;
+	const struct process *process;
+};
+
+/*
+ * Who a receiver's senders are within communicators, learnt when first needed.
+ * Set the first two fields, and in the end free members.at.
+ */
+struct roster {
+	const struct scene *scene;
+	const struct process *receiver;
+	ARRAY(struct member) members;
+	bool learnt;
+};
+
 /*
  * Sets an entry's peer and world rank from a rank within its communicator.
  * Outside MPI_COMM_WORLD that takes a message from the peer that shows it.
  */
-void identify_source(const struct scene *scene, const struct process *receiver,
-		     int32_t source, struct entry *entry);
+void identify_source(struct roster *roster, int32_t source,
+		     struct entry *entry);
 
 /* The sender's rank within the communicator, or NO_SOURCE. */
 int32_t message_source(const struct layout *layout, uint64_t tag,

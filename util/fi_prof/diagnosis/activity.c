@@ -52,11 +52,8 @@ static void judge_node(const struct diagnosis *diagnosis, struct node *node,
 	const struct process *process = node->process;
 	uint64_t now = process->now_ns - rewind_ns;
 
-	node->stalled_ns =
-		elapsed(snapshot_last_progress(process->snapshot), now);
-	node->silent_ns =
-		MIN(node->stalled_ns,
-		    elapsed(snapshot_last_poll(process->snapshot), now));
+	node->stalled_ns = elapsed(process->progress_ns, now);
+	node->silent_ns = MIN(node->stalled_ns, elapsed(process->poll_ns, now));
 	if (process->header->level != REC_LEVEL_FULL)
 		node->activity = ACTIVE;
 	else if (process->header->state != REC_RUNNING)

@@ -52,7 +52,7 @@ static struct phrase send_phrase(const struct entry *wait, const char *peer,
 
 	if (wait->has_length)
 		size = phrase_printf(" of %s", format_bytes(wait->length).text);
-	if (call_descs[wait->call].family > FAMILY_TAGGED)
+	if (!is_message_call(wait))
 		return phrase_printf("for an fi_%s%s with %s",
 				     call_descs[wait->call].name, size.text,
 				     peer);

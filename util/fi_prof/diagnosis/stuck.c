@@ -145,14 +145,34 @@ static bool is_fault(enum error_id error)
 	return error != ERROR_ENOMSG && error != ERROR_ECANCELED;
 }
 
+/* Empty if the history no longer holds any. */
+static struct phrase latest_fault(const struct scene *scene,
+				  const struct process *process)
+{
+	const struct rec_op *op, *latest = NULL;
+	const struct snap_object *endpoint;
+
+	array_for_each(endpoint, process->snapshot->objects)
+		array_for_each(op, endpoint->history)
+			if (op->state == REC_OP_FAILED && is_fault(op->error) &&
+			    (!latest || op->time_ns >= latest->time_ns))
+				latest = op;
+	if (!latest)
+		return (struct phrase){ "" };
+	endpoint = snapshot_object(process->snapshot, latest->endpoint);
+	return phrase_printf(
+		", the latest in an fi_%s with %s and peer %s",
+		call_descs[latest->call].name,
+		tag_phrase(scene->layout, op_tag(latest), 0).text,
+		peer_name(scene->job, process, endpoint, latest->peer).text);
+}
+
 static void describe_errors(const struct diagnosis *diagnosis,
 			    struct finding *finding)
 {
 	const struct process *process = finding->culprits.at[0];
 	const uint64_t *errors = process->snapshot->totals.errors;
-	const struct snap_object *endpoint;
-	const struct rec_op *op;
-	struct phrase latest = { "" };
+	struct phrase latest = latest_fault(diagnosis->scene, process);
 	char *list = NULL;
 
 	for (enum error_id error = 0; error < ERRORS; error++)
@@ -160,19 +180,6 @@ static void describe_errors(const struct diagnosis *diagnosis,
 			append_text(&list, "%s%s %s", list ? ", " : "",
 				    format_count(errors[error]).text,
 				    error_descs[error].name);
-	array_for_each(endpoint, process->snapshot->objects)
-		array_for_each(op, endpoint->history)
-			if (op->state == REC_OP_FAILED && is_fault(op->error))
-				latest = phrase_printf(
-					", the latest in an fi_%s with %s and "
-					"peer %s",
-					call_descs[op->call].name,
-					tag_phrase(diagnosis->scene->layout,
-						   op_tag(op), 0)
-						.text,
-					peer_name(diagnosis->scene->job,
-						  process, endpoint, op->peer)
-						.text);
 	add_sentence(&finding->text,
 		     "%s read error completions before the stall of %s",
 		     group_name(&finding->culprits).text,
@@ -225,17 +232,21 @@ void find_errors(struct diagnosis *diagnosis)
 	describe_errors(diagnosis, finding);
 }
 
-static void note_refusals(const struct node *node, struct finding *finding)
+static void note_refusal(const struct node *node, enum queue_kind queue,
+			 struct finding *finding)
 {
+	bool sends = queue == PENDING_SENDS;
 	const struct entry *entry;
 
 	array_for_each(entry, node->operations) {
-		bool sends = entry->queue == PENDING_SENDS;
 		const uint64_t *counters = entry->endpoint->counters;
 		uint64_t pending = counters[sends ? COUNTER_TX_PENDING
 						  : COUNTER_RX_PENDING];
+		uint64_t size =
+			counters[sends ? COUNTER_TX_SIZE : COUNTER_RX_SIZE];
 
-		if (entry->status != ENTRY_REFUSED || !pending)
+		if (entry->queue != queue || entry->status != ENTRY_REFUSED ||
+		    !pending)
 			continue;
 		add_sentence(&finding->text,
 			     "%s gets -FI_EAGAIN for another %s, with %s "
@@ -243,9 +254,8 @@ static void note_refusals(const struct node *node, struct finding *finding)
 			     process_name(node->process).text,
 			     sends ? "send" : "receive",
 			     format_count(pending).text,
-			     format_count(counters[sends ? COUNTER_TX_SIZE
-							 : COUNTER_RX_SIZE])
-				     .text);
+			     size ? format_count(size).text : "unknown size");
+		return;
 	}
 }
 
@@ -253,9 +263,15 @@ void note_full_queues(struct diagnosis *diagnosis)
 {
 	struct finding **each;
 
-	array_for_each(each, diagnosis->findings)
-		for (size_t i = 0; i < MIN((*each)->culprits.count, 2); i++)
-			note_refusals(
-				node_of(diagnosis, (*each)->culprits.at[i]),
-				*each);
+	array_for_each(each, diagnosis->findings) {
+		const struct group *culprits = &(*each)->culprits;
+
+		for (size_t i = 0; i < MIN(culprits->count, 2); i++) {
+			const struct node *node =
+				node_of(diagnosis, culprits->at[i]);
+
+			note_refusal(node, PENDING_SENDS, *each);
+			note_refusal(node, PENDING_RECEIVES, *each);
+		}
+	}
 }

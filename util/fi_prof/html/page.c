@@ -20,8 +20,8 @@ static void print_head(const struct page *page, const char *command)
 	      "default-src 'none'; style-src 'unsafe-inline'\">\n"
 	      "<meta name=\"viewport\" content=\"width=device-width\">\n",
 	      page->out);
-	html_element(page, "title", "", "fi_prof: %.*s", LONGEST_TITLE,
-		     command);
+	html_element(page, "title", "", "fi_prof: %s",
+		     format_excerpt(command, LONGEST_TITLE).text);
 	fprintf(page->out, "\n<style>\n%s</style></head><body>\n", html_style);
 }
 

@@ -283,7 +283,7 @@ void job_free(struct job *job)
 	free(job);
 }
 
-const struct process *job_rank(const struct job *job, int rank)
+const struct process *job_rank(const struct job *job, size_t run, int rank)
 {
 	size_t low = 0, high = job->processes.count;
 
@@ -296,10 +296,12 @@ const struct process *job_rank(const struct job *job, int rank)
 		else
 			high = middle;
 	}
-	if (low == job->processes.count ||
-	    job->processes.at[low].header->rank != rank)
-		return NULL;
-	return &job->processes.at[low];
+	for (; low < job->processes.count &&
+	       job->processes.at[low].header->rank == rank;
+	     low++)
+		if (job->processes.at[low].run == run)
+			return &job->processes.at[low];
+	return NULL;
 }
 
 struct phrase process_name(const struct process *process)

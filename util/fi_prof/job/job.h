@@ -31,6 +31,8 @@ struct process {
 	enum process_state state;
 	/* The instant that it is seen at, on its own clock: for ages. */
 	uint64_t now_ns;
+	/* Its latest post or completion, and poll: each takes a search. */
+	uint64_t progress_ns, poll_ns;
 	bool from_core;
 	pid_t live_pid; /* by which it can be looked at now, or 0 */
 	size_t index;	/* in job->processes */
@@ -73,8 +75,8 @@ const struct process *job_peer(const struct job *job,
 			       const struct snap_object *endpoint,
 			       uint64_t peer);
 
-/* The first process of a rank, or NULL. */
-const struct process *job_rank(const struct job *job, int rank);
+/* The first process of a rank in one run, or NULL. */
+const struct process *job_rank(const struct job *job, size_t run, int rank);
 
 static inline bool process_has_rank(const struct process *process)
 {

@@ -65,6 +65,8 @@ static void adopt(struct process *process, struct snapshot *snapshot, pid_t pid)
 	prune_addresses(snapshot);
 	process->snapshot = snapshot;
 	process->header = &snapshot->header;
+	process->progress_ns = snapshot_last_progress(snapshot);
+	process->poll_ns = snapshot_last_poll(snapshot);
 	process->state = find_state(process->header, pid);
 	process->now_ns = process_last_seen(process);
 }
@@ -124,10 +126,8 @@ void process_from_core(struct process *process, struct snapshot *snapshot)
 
 uint64_t process_last_seen(const struct process *process)
 {
-	uint64_t progress = snapshot_last_progress(process->snapshot);
-	uint64_t poll = snapshot_last_poll(process->snapshot);
-
-	return MAX(MAX(progress, poll), process->header->ended_ns);
+	return MAX(MAX(process->progress_ns, process->poll_ns),
+		   process->header->ended_ns);
 }
 
 uint64_t process_lifetime(const struct process *process)
@@ -191,12 +191,9 @@ static int by_view(const void *left, const void *right)
 
 static bool is_witness(const struct process *process, uint64_t now)
 {
-	uint64_t poll = snapshot_last_poll(process->snapshot);
-
 	return process_is_alive(process) ||
-	       (elapsed(snapshot_last_progress(process->snapshot), poll) >=
-			SPIN_NS &&
-		elapsed(poll, now) < SPIN_NS);
+	       (elapsed(process->progress_ns, process->poll_ns) >= SPIN_NS &&
+		elapsed(process->poll_ns, now) < SPIN_NS);
 }
 
 static struct view take_view(struct process **first, struct process **limit)

@@ -135,28 +135,28 @@ void group_sort(struct group *group)
 
 struct phrase group_name(const struct group *group)
 {
-	const struct process **sorted = xcalloc(group->count, sizeof(*sorted));
+	struct group sorted = { 0 };
 	struct ranges ranks = { 0 };
 	size_t ranked, rest;
 	char *text = NULL;
 
 	for (size_t i = 0; i < group->count; i++)
-		sorted[i] = group->at[i];
-	qsort(sorted, group->count, sizeof(*sorted), by_index);
+		group_add(&sorted, group->at[i]);
+	group_sort(&sorted);
 	for (ranked = 0;
-	     ranked < group->count && process_has_rank(sorted[ranked]);
+	     ranked < sorted.count && process_has_rank(sorted.at[ranked]);
 	     ranked++)
-		ranges_add(&ranks, (uint32_t) sorted[ranked]->header->rank,
-			   (uint32_t) sorted[ranked]->header->rank);
+		ranges_add(&ranks, (uint32_t) sorted.at[ranked]->header->rank,
+			   (uint32_t) sorted.at[ranked]->header->rank);
 	if (ranked)
 		append_text(&text, "%s", ranges_name(&ranks).text);
-	rest = group->count - ranked;
+	rest = sorted.count - ranked;
 	for (size_t i = 0; i < MIN(rest, PIDS_NAMED); i++)
 		append_text(&text, "%s%s", text ? ", " : "",
-			    process_name(sorted[ranked + i]).text);
+			    process_name(sorted.at[ranked + i]).text);
 	if (rest > PIDS_NAMED)
 		append_text(&text, " and %zu more", rest - PIDS_NAMED);
 	free(ranks.at);
-	free(sorted);
+	free(sorted.at);
 	return take_phrase(text);
 }

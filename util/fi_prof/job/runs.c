@@ -5,6 +5,7 @@
 #include "job/internal.h"
 
 #define RUNS_LISTED 5
+#define LONGEST_COMMAND 40
 
 /* The latest process of each rank among those that share an id. */
 struct rank_holder {
@@ -162,8 +163,9 @@ static void describe_run(const struct job *job, size_t run)
 	seconds = (time_t) (first->header->opened_realtime_ns / NS_PER_S);
 	if (localtime_r(&seconds, &local))
 		strftime(started, sizeof(started), "%F %T", &local);
-	complain("  --run %zu  %s  %zu process%s  %.40s", run, started, count,
-		 count == 1 ? "" : "es", first->header->command);
+	complain("  --run %zu  %s  %zu process%s  %s", run, started, count,
+		 count == 1 ? "" : "es",
+		 format_excerpt(first->header->command, LONGEST_COMMAND).text);
 }
 
 static void list_runs(const struct job *job)
@@ -179,13 +181,16 @@ static size_t find_run(const struct job *job, const char *name)
 {
 	const struct process *process;
 	uint64_t run = 0;
+	char *id;
 
-	if (parse_number(name, job->runs, &run))
+	if (parse_number(name, job->runs, &run) && run)
 		return run;
+	id = trimmed(name);
 	array_for_each(process, job->processes)
-		if (name[0] && (!strcmp(name, process->header->run) ||
-				!strcmp(name, process->header->job)))
+		if (id[0] && (!strcmp(id, process->header->run) ||
+			      !strcmp(id, process->header->job)))
 			run = MAX(run, process->run);
+	free(id);
 	return run;
 }
 

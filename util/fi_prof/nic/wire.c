@@ -125,7 +125,6 @@ struct wire wire_join(struct sighting *sightings, size_t count)
 		wire.bytes[side] = counters_wire_bytes(&wire.counters, 0, side);
 	for (size_t i = 0; i < count; i++)
 		wire.partial |=
-			snapshot_last_progress(sightings[i].process->snapshot) >
-			account.nic.last_ns;
+			sightings[i].process->progress_ns > account.nic.last_ns;
 	return wire;
 }

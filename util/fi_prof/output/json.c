@@ -33,36 +33,27 @@ struct json_object *json_put_array(struct json_object *into, const char *key)
 	return json_put(into, key, must(json_object_new_array()));
 }
 
-/* JSON has escapes of its own for these, which a reader undoes. */
-static bool is_control(char byte)
-{
-	return byte && (unsigned char) byte < ' ';
-}
-
+/* JSON has escapes of its own for control characters, which a reader undoes. */
 static char *valid_text(const char *text)
 {
-	char *valid = NULL;
+	char *valid = xcalloc(strlen(text) + 1, strlen("\\xff")), *end = valid;
 
 	while (*text) {
-		int plain = 0, controls = 0;
-		char *piece;
+		size_t length =
+			(uint8_t) *text < ' ' ? 1 : printable_length(text);
 
-		while (text[plain] && !is_control(text[plain]))
-			plain++;
-		while (is_control(text[plain + controls]))
-			controls++;
-		piece = xprintf("%.*s", plain, text);
-		append_text(&valid, "%s%.*s", format_text(piece).text, controls,
-			    text + plain);
-		free(piece);
-		text += plain + controls;
+		if (length)
+			end = mempcpy(end, text, length);
+		else
+			end += sprintf(end, "\\x%02x", (uint8_t) *text);
+		text += MAX(length, 1);
 	}
 	return valid;
 }
 
 void json_put_text(struct json_object *into, const char *key, const char *text)
 {
-	char *valid = text ? valid_text(text) : NULL;
+	char *valid = text && *text ? valid_text(text) : NULL;
 
 	json_put(into, key, valid ? must(json_object_new_string(valid)) : NULL);
 	free(valid);

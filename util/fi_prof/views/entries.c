@@ -20,11 +20,6 @@ static bool has_communicator(const struct entry *entry)
 	return entry->mpi.role != ROLE_RAW && entry->mpi.role != ROLE_INTERNAL;
 }
 
-static bool is_message_call(const struct entry *entry)
-{
-	return call_descs[entry->call].family <= FAMILY_TAGGED;
-}
-
 static struct phrase tag_cell(const struct layout *layout,
 			      const struct fold *fold)
 {

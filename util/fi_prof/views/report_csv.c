@@ -38,6 +38,7 @@ static void print_row(const struct overview *overview,
 		      const struct process *process)
 {
 	const struct totals *totals = &process->snapshot->totals;
+	enum rec_quality of_calls = totals_verdict(totals, BASIS_CALLS).quality;
 	char *inexact = NULL;
 
 	if (process_has_rank(process))
@@ -60,6 +61,9 @@ static void print_row(const struct overview *overview,
 				    metric_descs[metric].key,
 				    quality_names[figure.verdict.quality]);
 	}
+	if (of_calls != REC_EXACT)
+		append_text(&inexact, "%sop.*:%s", inexact ? " " : "",
+			    quality_names[of_calls]);
 	printf(",%s", inexact ?: "");
 	for (enum call_id call = 0; call < CALLS; call++)
 		if (overview_uses(overview, call))

@@ -124,9 +124,7 @@ static void put_messages(struct json_object *into, const char *key,
 	const struct entry *entry;
 
 	array_for_each(entry, *entries)
-		if (!entry->endpoint || entry->endpoint->rec.closed_ns ||
-		    process_has_ended(process))
-			json_put_entry(array, process, entry);
+		json_put_entry(array, process, entry);
 	free(entries->at);
 }
 
@@ -142,7 +140,7 @@ static void put_unexpected(struct json_object *into,
 	struct figure peak =
 		overview_figure(overview, process, METRIC_WAITING_PEAK);
 	struct verdict verdict = count.verdict;
-	struct entries left = { 0 };
+	struct entries left;
 
 	if (is_known(peak.verdict) && peak.verdict.quality < verdict.quality)
 		verdict = peak.verdict;
@@ -162,7 +160,7 @@ static void put_unexpected(struct json_object *into,
 	put_histogram(item, "wait_ns", totals->wait_times, REC_TIME_BUCKETS);
 	put_waiters(item, scene, process, REC_WAITED_BY_PEER);
 	put_waiters(item, scene, process, REC_WAITED_BY_TAG);
-	list_seen_messages(scene, process, &left);
+	left = list_abandoned_messages(scene, process);
 	put_messages(item, "never_received", process, &left);
 }
 

@@ -52,25 +52,35 @@ static void finish_rows(struct rows *rows)
 	free(rows->at);
 }
 
+static void add_figure(struct table *table, struct figure figure,
+		       enum value_unit unit)
+{
+	table_text(table, figure_text(figure, unit).text);
+}
+
 static void print_calls(const struct overview *overview)
 {
 	struct table *table =
 		table_new("call|>count|>bytes|>-FI_EAGAIN|>errors");
 	const struct totals *totals = &overview->totals;
+	struct verdict verdict = totals_verdict(totals, BASIS_CALLS);
 	bool any = false;
 
 	for (enum call_id call = 0; call < CALLS; call++) {
-		const uint64_t *words = totals->calls[call];
-
 		if (!overview_uses(overview, call))
 			continue;
 		any = true;
 		table_text(table, call_descs[call].name);
-		table_text(table,
-			   format_count(totals_count(totals, call)).text);
-		table_text(table, format_bytes(words[REC_CALL_BYTES]).text);
-		table_text(table, format_count(words[REC_CALL_EAGAIN]).text);
-		table_text(table, format_count(words[REC_CALL_ERRORS]).text);
+		add_figure(
+			table,
+			(struct figure){ totals_count(totals, call), verdict },
+			UNIT_CALLS);
+		for (int word = 0; word < REC_CALL_SIZES; word++)
+			add_figure(table,
+				   (struct figure){ totals->calls[call][word],
+						    verdict },
+				   word == REC_CALL_BYTES ? UNIT_BYTES
+							  : UNIT_CALLS);
 	}
 	if (any)
 		print_heading(stdout, "Calls");
@@ -136,9 +146,8 @@ static void print_pairs(const struct overview *overview)
 static void add_total(struct table *table, const struct overview *overview,
 		      enum metric_id metric)
 {
-	struct figure figure = overview_total(overview, metric);
-
-	table_text(table, figure_text(figure, metric_descs[metric].unit).text);
+	add_figure(table, overview_total(overview, metric),
+		   metric_descs[metric].unit);
 }
 
 static void print_depths(const struct overview *overview)
@@ -232,10 +241,9 @@ static void add_unexpected(struct table *table, const struct overview *overview,
 
 	table_text(table, process_name(process).text);
 	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
-		table_text(table, figure_text(overview_figure(overview, process,
-							      columns[i]),
-					      metric_descs[columns[i]].unit)
-					  .text);
+		add_figure(table,
+			   overview_figure(overview, process, columns[i]),
+			   metric_descs[columns[i]].unit);
 	table_cell(table, "%.1f+", totals_mean_depth(totals));
 	table_text(table, format_percentile(totals->wait_times, 50).text);
 }
@@ -285,7 +293,7 @@ static void print_messages(const struct overview *overview,
 			print_heading(stdout,
 				      "Left in the queue of %s at close",
 				      process_name(process).text);
-			list_seen_messages(scene, process, &entries);
+			entries = list_abandoned_messages(scene, process);
 		}
 		folds = fold_entries(&entries);
 		if (folds.count)
