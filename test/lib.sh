@@ -8,6 +8,7 @@
 # From the caller: LIBFABRIC2, a prefix that holds libfabric 2.x and MPICH.
 
 set -euo pipefail
+shopt -s inherit_errexit
 
 if [ -z "${SCRATCH-}" ]; then
 	SCRATCH=$(mktemp -d)
@@ -56,6 +57,66 @@ expect() {
 # status COMMAND...: prints its exit status; its output is in out and err.
 status() {
 	"$@" >out 2>err && echo 0 || echo $?
+}
+
+# contains WHAT TEXT FILE
+contains() {
+	grep -qF -- "$2" "$3" || fail "$1: no '$2' in: $(head -c 4000 "$3")"
+}
+
+# lacks WHAT PATTERN FILE: which must have something else in it.
+lacks() {
+	[ -s "$3" ] || fail "$1: $3 is missing or empty"
+	! grep -aE -- "$2" "$3" >&2 || fail "$1: '$2' is in $3"
+}
+
+# refused CAUSE COMMAND...: it must exit with status 2, and print only an error.
+refused() {
+	expect "status of ${*:2}" 2 "$(status "${@:2}")"
+	expect "output of ${*:2}" "" "$(<out)"
+	contains "${*:2}" "$1" err
+}
+
+# await COMMAND...: repeats it until it succeeds, for at most two minutes.
+await() {
+	local deadline=$((SECONDS + 120))
+
+	until "$@"; do
+		if ((SECONDS >= deadline)); then
+			describe_state >&2 || true
+			fail "never happened: $*"
+		fi
+		sleep 0.1
+	done
+}
+
+# A test may replace it, to show why await gave up.
+describe_state() {
+	ps -ef
+}
+
+# query TARGET FILTER [OPTION...]: what jq finds in the tool's report.
+query() {
+	fi_prof report --json "${@:3}" "$1" | jq -rc "$2"
+}
+
+# pid_of_rank RANK TARGET
+pid_of_rank() {
+	query "$2" ".processes[] | select(.rank == $1).pid"
+}
+
+# at_both_levels COMMAND...
+at_both_levels() {
+	local level
+
+	for level in full counts; do
+		echo "== level $level"
+		FI_PROFILE_LEVEL=$level FI_PROFILE_REPORT=off "$@"
+	done
+}
+
+pingpong_listens() {
+	[ -n "$(ss -Hltn sport = 47592)" ]
 }
 
 need_libfabric2() {

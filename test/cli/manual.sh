@@ -1,17 +1,25 @@
 #!/bin/bash
 # The commands in fi_prof(1) run as written, and it names every option.
+# Each command's --help has an example.
 # shellcheck source=test/lib.sh
 . "$SRC/test/lib.sh"
 
 sed -e 's/\\-/-/g' -e "s/\\\\(aq/'/g" -e 's/\\e/\\/g' -e 's/\\&//g' \
 	"$SRC/man/fi_prof.1" >page
 
-for command in $(fi_prof --help | sed -n 's/^  \([a-z]\+\)  .*/\1/p'); do
-	grep -q "^\.SS fi_prof $command" page || fail "no section on $command"
-	for option in $(fi_prof "$command" --help |
-		sed -n 's/^ \{2,6\}\(-., \)\?\(--[a-z-]*\).*/\2/p'); do
-		[[ $option =~ ^--(help|usage)$ ]] || grep -qF -- "$option" page ||
-			fail "nothing on $command $option"
+mapfile -t commands < <(sed -n 's/^COMMAND(\([a-z]*\),.*/\1/p' \
+	"$SRC/util/fi_prof/commands.def")
+((${#commands[@]} >= 9)) || fail "too few commands: ${commands[*]}"
+fi_prof --help >overview
+for command in "${commands[@]}"; do
+	contains "fi_prof --help" "  $command  " overview
+	contains "the manual" ".SS fi_prof $command" page
+	fi_prof "$command" --help >help
+	sed -n '/Example/,$p' help >example
+	contains "the example in $command --help" "fi_prof $command" example
+	grep -oP '^  (-.,|   ) \K--[a-z-]+' help | while read -r option; do
+		[[ $option == --help || $option == --usage ]] ||
+			contains "the manual on $command" "$option" page
 	done
 done
 

@@ -3,13 +3,6 @@
 # shellcheck source=test/lib.sh
 . "$SRC/test/lib.sh"
 
-# refused WHAT CAUSE TARGET
-refused() {
-	expect "status for $1" 2 "$(status fi_prof report "$3")"
-	expect "output for $1" "" "$(<out)"
-	grep -q "$2" err || fail "$1: no '$2' in '$(<err)'"
-}
-
 # patch FILE OFFSET BYTES
 patch() {
 	printf '%b' "$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
@@ -21,7 +14,7 @@ field() {
 
 mpi_build openmpi "$SRC/examples/ring.c"
 mpi_launcher openmpi
-refused "no directory" "fi_prof.data" fi_prof.data
+refused "fi_prof.data" fi_prof report fi_prof.data
 fi_prof run -q --id first -- "${MPIRUN[@]}" -n 2 ./ring
 fi_prof run -q -- "${MPIRUN[@]}" -n 3 ./ring
 
@@ -45,7 +38,7 @@ expect "run by id" 2 "$(field '.processes | length' --run first)"
 expect "all runs" 5 "$(field '.processes | length' --run ALL)"
 expect "status for no such run" 2 "$(status fi_prof report --run 3)"
 expect "status for two forms" 2 "$(status fi_prof report --csv --json)"
-fi_prof report >/dev/full 2>err && fail "a full disk went unnoticed"
+refused "No space left" sh -c 'fi_prof report >/dev/full'
 
 fi_prof run -q -o counts --level counts -- "${MPIRUN[@]}" -n 2 ./ring
 expect "unknown is not 0" '[null,null,null,"absent"]' \
@@ -70,16 +63,16 @@ cp "$SRC/COPYING" bad/foreign.fiprof
 cp $good bad/newer.fiprof
 patch bad/newer.fiprof 8 '\x09'
 mkfifo bad/pipe.fiprof
-refused "a missing record" "No such file" absent.fiprof
-refused "a truncated record" truncated bad/cut.fiprof
-refused "an empty file" empty bad/empty.fiprof
-refused "a foreign file" "not a profile record" bad/foreign.fiprof
-refused "a newer record" "version 9 is newer" bad/newer.fiprof
-refused "a pipe" "not a regular file" bad/pipe.fiprof
-refused "a program" "use 'fi_prof run'" ring
-refused "an empty directory" "no records" empty
-refused "only bad records" "none of its records" bad
-refused "a pid that is not there" "no such file or process" 4000000
+refused "No such file" fi_prof report absent.fiprof
+refused truncated fi_prof report bad/cut.fiprof
+refused "fiprof: empty" fi_prof report bad/empty.fiprof
+refused "not a profile record" fi_prof report bad/foreign.fiprof
+refused "version 9 is newer" fi_prof report bad/newer.fiprof
+refused "not a regular file" fi_prof report bad/pipe.fiprof
+refused "use 'fi_prof run'" fi_prof report ring
+refused "no records" fi_prof report empty
+refused "none of its records" fi_prof report bad
+refused "no such file or process" fi_prof report 4000000
 
 cp job/* bad
 expect "status among bad records" 0 "$(status fi_prof report --json bad)"
@@ -94,4 +87,5 @@ expect "the host in JSON" '"=1,\"\u001b[2J\\xff"' \
 	"$(field '.processes[0].host' job)"
 expect "the host in CSV" "\"'=1,\"\"\\x1b[2J\\xff\"" \
 	"$(fi_prof report --csv job | sed -n '2s/^0,1000,\(.*"\),.*/\1/p')"
-fi_prof queues job | grep -qF '=1,"\x1b[2J\xff' || fail "raw bytes in text"
+fi_prof queues job >out
+contains "the host in text" '=1,"\x1b[2J\xff' out

@@ -19,13 +19,13 @@ saved_hang() {
 prepare_jobs
 ended_job ended 2
 FI_PROFILE_UNEXPECTED=track start_job 3 hang
-wait_for saved_hang claimed
+await saved_hang claimed
 stop_job
 
 # With a NIC in use, and no look at the unexpected queue
 use_made_up_nic
 FI_PROFILE_UNEXPECTED=off start_job 2 hang
-wait_for saved_hang inferred
+await saved_hang inferred
 stop_job
 
 mkdir -p "$1"/{record,core,job}

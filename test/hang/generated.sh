@@ -52,7 +52,7 @@ expect "idle on a host of its own" "peer-idle 64" "$(first_finding)"
 generate 200 cycle
 expect "cycle" "cycle $(seq -s, 0 199)" "$(first_finding)"
 rm job/0000007.fiprof
-expect "a cycle that the records do not close" "" "$(first_finding)"
+expect "a cycle that the records do not close" none "$(first_finding)"
 
 generate 200 healthy
 expect "status of a healthy job" 0 "$(status fi_prof why --stall 1ms job)"

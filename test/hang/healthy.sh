@@ -9,7 +9,7 @@
 others_have_waited() {
 	status fi_prof why --json job >/dev/null
 	[ -s out ] || return 1
-	expect "findings while running" "[]" "$(jq -c .findings out)" 2>&3
+	expect "findings while running" "[]" "$(jq -c .findings out)"
 	jq -r .summary out | grep -q 'ranks 2-3 waited for'
 }
 
@@ -17,7 +17,7 @@ for mpi in openmpi mpich; do
 	use_mpi $mpi
 	rm -f stop
 	start_job healthy
-	await "two ranks to wait for long" others_have_waited 3>&2
+	await others_have_waited
 	touch stop
 	wait "$LAUNCHER" || fail "the job failed: $(<job.log)"
 	expect "status once finished" 0 "$(status fi_prof why --stall 1ms job)"
@@ -33,8 +33,8 @@ while kill -0 $! 2>/dev/null; do
 	sleep 0.5
 	[ "$(status fi_prof why --json job)" != 2 ] || continue
 	looks=$((looks + 1))
-	expect "findings under hpcc" "" \
-		"$(jq -r '.findings[] | select(.kind != "peer-idle").text' out)"
+	expect "findings under hpcc" "[]" \
+		"$(jq -c '[.findings[] | select(.kind != "peer-idle").text]' out)"
 done
 wait $! || fail "hpcc failed: $(<job.log)"
 grep -q '^Success=1' hpccoutf.txt || fail "hpcc did not verify"

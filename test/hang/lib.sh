@@ -1,8 +1,6 @@
 # shellcheck shell=bash
 # Starts, examines and kills jobs of faults.c. Sourced after test/lib.sh.
 
-PATIENCE=60
-
 # use_mpi openmpi|mpich [PROVIDER]
 use_mpi() {
 	mpi_build "$1" "$SRC/test/hang/faults.c"
@@ -17,41 +15,32 @@ use_mpi() {
 
 # start_job ARGUMENT...: on RANKS ranks, 4 by default, with records in ./job.
 start_job() {
+	echo "== $*"
 	rm -rf job
 	fi_prof run -q -o job -- "${MPIRUN[@]}" -n "${RANKS:-4}" ./faults "$@" \
 		</dev/null >job.log 2>&1 &
 	LAUNCHER=$!
 }
 
-# await WHAT COMMAND...: repeats the command until it succeeds.
-await() {
-	local what=$1 deadline=$((SECONDS + PATIENCE))
-	shift
-
-	until "$@" 2>/dev/null; do
-		if [ "$SECONDS" -ge "$deadline" ]; then
-			cat job.log >&2
-			fi_prof why --stall 1 job >&2 || true
-			fi_prof queues job >&2 || true
-			fail "gave up waiting for $what"
-		fi
-		sleep 0.2
-	done
+describe_state() {
+	cat job.log
+	fi_prof why --stall 1 job
+	fi_prof queues job
 }
 
 living_ranks() {
-	fi_prof report --json job |
-		jq '.processes[] | select(.state == "running" or .state == "stopped").pid'
+	query job '.processes[] | select(.state | IN("running", "stopped")).pid'
 }
 
 all_dead() {
-	[ -z "$(living_ranks)" ]
+	local pids
+
+	pids=$(living_ranks) && [ -z "$pids" ]
 }
 
 # all_are STATE [TARGET]
 all_are() {
-	[ "$(fi_prof report --json "${2:-job}" |
-		jq -r '[.processes[].state] | unique[]')" = "$1" ]
+	[ "$(query "${2:-job}" '[.processes[].state] | unique[]')" = "$1" ]
 }
 
 kill_job() {
@@ -60,13 +49,14 @@ kill_job() {
 	mapfile -t pids < <(living_ranks)
 	kill -KILL "${pids[@]}" "$LAUNCHER" || true
 	wait "$LAUNCHER" 2>/dev/null || true
-	await "the ranks to die" all_dead
+	await all_dead
 }
 
-# first_finding [OPTION...]: prints its kind and ranks, as "cycle 0,1".
+# first_finding [OPTION...]: prints its kind and ranks, as "cycle 0,1", or none.
 first_finding() {
 	{ fi_prof why --json "$@" job || true; } |
-		jq -r '.findings[0] // empty | "\(.kind) \(.ranks | join(","))"'
+		jq -r 'if .findings == [] then "none" else
+			.findings[0] | "\(.kind) \(.ranks | join(","))" end'
 }
 
 # finds FINDING [OPTION...]
@@ -95,7 +85,7 @@ diagnoses() {
 
 	# shellcheck disable=SC2086 # the scenario's words
 	start_job $2
-	await "$2 to give '$1'" finds "$1"
+	await finds "$1"
 	kill_job
 	fi_prof why --stall 0.75 job || true
 	expect "$2 after SIGKILL" "$1" "$(first_finding --stall 0.75)"

@@ -29,16 +29,8 @@ ageless() {
 		jq -c '.processes[0] | del(.state, .[][]?.age_us?)'
 }
 
-pid_of_rank_1() {
-	fi_prof report --json "$1" | jq '.processes[] | select(.rank == 1).pid'
-}
-
-is_listening() {
-	[ -n "$(ss -Hlt 'sport = 47592')" ]
-}
-
 has_traffic() {
-	fi_prof report --json "$1" | jq -e '.totals.sent_msgs.total > 10' >/dev/null
+	[ "$(query "$1" '.totals.sent_msgs.total > 10')" = true ]
 }
 
 names_idle_pid() {
@@ -58,10 +50,10 @@ export FI_OFI_RXM_MSG_RX_SIZE=16 FI_OFI_RXM_BUFFER_SIZE=1024
 
 use_mpi mpich
 start_job fills_queues
-await "the entries under MPICH" has_wanted_entries job
+await has_wanted_entries job
 fi_prof queues --rank 1 job | tee out
 grep -Eq 'MPI_COMM_WORLD +rank 2 +5 +3 +72 B' out || fail "not folded"
-dump_core "$(pid_of_rank_1 job)"
+dump_core "$(pid_of_rank 1 job)"
 expect "status for a core whose record was a file" 2 \
 	"$(status fi_prof queues core)"
 grep -q "$PWD/job/.*\.fiprof" err || fail "the file is not named: $(<err)"
@@ -72,13 +64,13 @@ has_wanted_entries job || fail "other entries after SIGKILL"
 use_mpi openmpi
 FI_HOOK=profile "${MPIRUN[@]}" -n 3 ./faults fills_queues </dev/null \
 	>job.log 2>&1 &
-await "the entries by the launcher's pid" has_wanted_entries $!
-pid=$(pid_of_rank_1 $!)
+await has_wanted_entries $!
+pid=$(pid_of_rank 1 $!)
 live=$(ageless "$pid")
 expect "entries by pid" "[1,2,3]" \
 	"$(jq -c '[.sends, .receives, .unexpected | length]' <<<"$live")"
 kill -STOP "$pid"
-await "the rank to stop" all_are stopped "$pid"
+await all_are stopped "$pid"
 expect "entries when stopped" "$live" "$(ageless "$pid")"
 dump_core "$pid"
 expect "entries in the core" "$live" "$(ageless core)"
@@ -87,15 +79,15 @@ expect "entries in the core" "$live" "$(ageless core)"
 pingpong=(fi_prof run -q -o pair fi_pingpong -p 'tcp;ofi_rxm' -e rdm
 	-m tagged -S 64 -I 1000000000)
 "${pingpong[@]}" >job.log 2>&1 &
-await "the server" is_listening
+await pingpong_listens
 "${pingpong[@]}" 127.0.0.1 >>job.log 2>&1 &
-await "traffic" has_traffic $!
+await has_traffic $!
 kill -STOP $!
-await "the server to wait" names_idle_pid $!
+await names_idle_pid $!
 expect "the layout" raw \
 	"$(fi_prof queues --json pair | jq -r .layout.name)"
-fi_prof queues pair | grep -Eq '^  any +0x[0-9a-f]+ +1 ' ||
-	fail "no raw tag: $(fi_prof queues pair)"
+fi_prof queues pair >out
+grep -Eq '^  any +0x[0-9a-f]+ +1 ' out || fail "no raw tag: $(<out)"
 
 sleep 600 &
 expect "status for a pid with no hook" 2 "$(status fi_prof queues $!)"

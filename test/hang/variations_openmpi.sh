@@ -22,10 +22,10 @@ OMPI_MCA_mtl_ofi_tag_mode=ofi_tag_1 \
 
 # A deadlock in one part is found on request, and in a job that is all stopped.
 start_job part_deadlocks
-await "the deadlock" finds "cycle 0,1" --rank 0-1
-expect "while others progress" "" "$(first_finding)"
+await finds "cycle 0,1" --rank 0-1 --stall 3
+expect "while others progress" none "$(first_finding --stall 3)"
 mapfile -t pids < <(living_ranks)
 kill -STOP "${pids[@]}"
-await "the ranks to stop" all_are stopped
+await all_are stopped
 expect "when stopped" "cycle 0,1" "$(first_finding --stall 0.75 --rank 0-1)"
 kill_job

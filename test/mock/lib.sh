@@ -9,15 +9,6 @@ cases() {
 	"$BUILD/test/mock/run_cases" "$@"
 }
 
-at_both_levels() {
-	local level
-
-	for level in full counts; do
-		echo "== level $level"
-		FI_PROFILE_LEVEL=$level FI_PROFILE_REPORT=off "$@"
-	done
-}
-
 # run CASE: it must pass. Leaves its standard error in the file stderr.
 run() {
 	cases "$1" 2>&1 >/dev/null | cat >stderr || fail "$1: $(cat stderr)"
@@ -33,9 +24,4 @@ expect_warning() {
 # expect_report FILE COUNT: it holds one report, of this many sends.
 expect_report() {
 	expect "reports in $(cat "$1")" 1 "$(grep -Ec "^ *tsend +$2 " "$1")"
-}
-
-# query TARGET FILTER: what jq finds in the tool's report.
-query() {
-	fi_prof report --json "$1" | jq -rc "$2"
 }

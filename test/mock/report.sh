@@ -6,12 +6,12 @@
 run sends_100_and_closes
 expect_report stderr 100
 grep -Eq 'tsend +100 +2.3 KiB' stderr || fail "no human units: $(cat stderr)"
-! grep -Ei 'atomic|inject|left open' stderr || fail "it shows what was not used"
+lacks "what was not used" 'atomic|inject|left open' stderr
 [ "$(wc -l <stderr)" -le 24 ] || fail "it is longer than a screen"
 
 run sends_100_and_exits
 expect_report stderr 100
-grep -qi 'left open.*endpoint' stderr || fail "nothing left open: $(cat stderr)"
+grep -q 'left open.*endpoint' stderr || fail "nothing left open: $(cat stderr)"
 
 ASAN_OPTIONS=detect_leaks=0 strace -f -e trace=write,writev -o trace \
 	"$BUILD/test/mock/run_cases" sends_100_and_closes 2>/dev/null
@@ -36,7 +36,8 @@ expect_report stderr 100
 # A pipe whose reader has gone must raise no SIGPIPE.
 exec {reader}<>unread
 exec {writer}>unread {reader}<&-
-cases sends_100_and_closes 2>&"$writer"
+env --default-signal=PIPE "$BUILD/test/mock/run_cases" sends_100_and_closes \
+	2>&"$writer"
 
 FI_HOOK='' run sends_100_and_closes
 expect "standard error without FI_HOOK" "" "$(cat stderr)"

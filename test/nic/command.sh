@@ -11,15 +11,6 @@ look() {
 	taskset -c "$CPU_B" fi_prof nic "$@" >text 2>err
 }
 
-# refused NAME
-refused() {
-	local status=0
-
-	fi_prof nic --json "$1" >out 2>err || status=$?
-	expect "status for '$1'" 2 "$status"
-	expect "output for '$1'" "" "$(cat out)"
-}
-
 two_sockets machine
 record_machine machine.xml
 enter_machine
@@ -55,11 +46,10 @@ says text "mlx5_1 0000:83:00.0 1 near down, InfiniBand"
 json "no sensors" out '[.cpu_celsius, .fans, .nics[0].celsius]' '[null,[],null]'
 
 for name in mlx5_9 0000:99:00.0 '' ../net/ens0 "$(printf 'x%.0s' {1..5000})"; do
-	refused "$name"
+	refused mlx5_0 fi_prof nic --json "$name"
 	says err "mlx5_0 mlx5_1 mlx5_2 enP2s0 ens0 ens1 ib0 bond0 bond0.7"
 done
-refused $'\e[2J'
-says err '\x1b[2J'
+refused '\x1b[2J' fi_prof nic --json $'\e[2J'
 
 # libibverbs
 with_verbs look mlx5_0 mlx5_2

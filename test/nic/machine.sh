@@ -193,10 +193,29 @@ record_machine() {
 	)
 }
 
-# await COMMAND...: until it succeeds, or the test's time is up.
-await() {
-	until "$@" >/dev/null; do
-		sleep 0.05
+# place_on_ens0 PROGRAM: ./placed runs it as a rank on two sockets, the odd ranks
+# far from ens0, which a real interface plays. A launcher keeps the real topology.
+place_on_ens0() {
+	two_sockets machine
+	record_machine machine.xml
+	ip link add name ens0 type veth peer name other
+	ip address add 192.0.2.1/24 dev ens0
+	ip link set other up
+	ip link set ens0 up
+	cat >placed <<END
+#!/bin/sh
+export HWLOC_XMLFILE=$PWD/machine.xml HWLOC_THISSYSTEM=1 FI_TCP_IFACE=ens0
+exec taskset -c \$((\${PMI_RANK-\$PMIX_RANK} % 2 ? $CPU_B : $CPU_A)) $1 "\$@"
+END
+	chmod +x placed
+}
+
+# wait_for_each PID...: unlike wait, it fails if any of them does.
+wait_for_each() {
+	local pid
+
+	for pid; do
+		wait "$pid" || fail "process $pid ended with status $?"
 	done
 }
 

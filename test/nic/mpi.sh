@@ -5,30 +5,15 @@
 # shellcheck source=test/nic/machine.sh
 . "$SRC/test/nic/machine.sh"
 
-two_sockets machine
-record_machine machine.xml
-ip link add name ens0 type veth peer name other
-ip address add 192.0.2.1/24 dev ens0
-ip link set other up
-ip link set ens0 up
-
-# Odd ranks go to the second socket. The launcher keeps to the real topology.
-cat >place <<END
-#!/bin/bash
-cpus=($CPU_A $CPU_B)
-rank=\${PMI_RANK-\$PMIX_RANK}
-export HWLOC_XMLFILE=$PWD/machine.xml HWLOC_THISSYSTEM=1
-export FI_HOOK=profile FI_TCP_IFACE=ens0 FI_PROFILE_REPORT=report.%r
-exec taskset -c "\${cpus[rank % 2]}" ./ring
-END
-chmod +x place
+place_on_ens0 ./ring
 remedy="bind to CPUs $CPU_A,1000-1001, or use enP2s0 with FI_TCP_IFACE=enP2s0"
 
 for mpi in openmpi mpich; do
 	rm -f report.*
 	mpi_build "$mpi" "$SRC/examples/ring.c"
 	mpi_launcher "$mpi"
-	FI_PROFILE_DIR=$mpi "${MPIRUN[@]}" -n 4 ./place
+	FI_HOOK=profile FI_PROFILE_REPORT=report.%r FI_PROFILE_DIR=$mpi \
+		"${MPIRUN[@]}" -n 4 ./placed
 	fi_prof report --json "$mpi" >out
 	fi_prof report "$mpi" >text
 	json "$mpi" out '[.placement.far[] | [.nic, .ranks, .remedy.text]]' \

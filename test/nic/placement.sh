@@ -91,8 +91,8 @@ says text "5 B unknown unknown not read a second time"
 noted() {
 	rm -rf copy
 	fi_prof save -o copy stalled >/dev/null
-	fi_prof report --json copy |
-		jq -e "$nic | .ranks_by_locality.far == [0] and .wire.tx_bytes.change == 80"
+	[ "$(query copy "$nic | [.ranks_by_locality.far, .wire.tx_bytes.change]")" = \
+		'[[0],80]' ]
 }
 export FI_PROFILE_DIR=stalled
 FI_PROFILE_STALL=0.1 rank "$HOSTNAME" 0 "$CPU_A" domain=mlx5_0 open bind="$CPU_B" \
@@ -110,8 +110,9 @@ export FI_PROFILE_DIR=many
 for ((host = 0; host < 9; host++)); do
 	rank "n$host" "$host" "$CPU_A" domain=mlx5_0 open send=1 close-domain \
 		domain=$'\e[2J' open close &
+	ranks[host]=$!
 done
-wait
+wait_for_each "${ranks[@]}"
 report
 says text "n7 mlx5_2 0000:84:00.0 1 idle and 2 more, which --json lists"
 says text 'ranks 0-8 sent 0 B through domain \x1b[2J: unknown'

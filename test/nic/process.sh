@@ -69,7 +69,7 @@ printed "nic.package 0" "nic.pcie_megabytes 31508" "nic.firmware 20.39.1002" \
 	"nic.port.link_layer InfiniBand" "nic.port.megabits 200000" \
 	"nic.port.mtu 4096" "nic.temperature 73000" \
 	"node.cpu_temperature 61500" "node.fan_rpm 1200"
-! grep "mock verbs" report || fail "libibverbs was left open"
+lacks "what verbs has left" "mock verbs" report
 
 client domain=mlx5_0 open \
 	sh="echo 356 >$counters/port_xmit_data; echo 255 >$counters/link_downed" \

@@ -20,12 +20,13 @@ all_ranks() {
 	for ((rank = 0; rank < RANKS; rank++)); do
 		"$client" domain=mlx5_0 open var=nic.package sh="touch open.$rank" \
 			sleep-until=go close &
+		pids[rank]=$!
 	done
 	for ((rank = 0; rank < RANKS; rank++)); do
 		await test -e "open.$rank"
 	done
 	touch go
-	wait
+	wait_for_each "${pids[@]}"
 }
 
 use_mock
@@ -42,13 +43,16 @@ expect "files left" "" "$(ls /dev/shm)"
 
 strace -f -e trace=openat -o trace "$client" domain=mlx5_0 open \
 	sh='touch before' send={1..500} sh='touch after' close 2>log
-expect "sysfs reads while sending" 0 \
-	"$(sed -n '/"before"/,/"after"/p' trace | grep -c 'machine/sys' || true)"
-grep -q '"before"' trace || fail "the start of the sends went unseen"
+contains "the calls" machine/sys trace
+sed -n '/"before"/,/"after"/p' trace >sending
+lacks "while sending" machine/sys sending
 
 knows() {
-	expect "$1" "nic.package 0" \
-		"$("$client" domain=mlx5_0 open var=nic.package close)"
+	local answer
+
+	answer=$("$client" domain=mlx5_0 open var=nic.package close) ||
+		fail "$1: status $?"
+	expect "$1" "nic.package 0" "$answer"
 }
 
 "$client" domain=mlx5_0 open sh='touch written' sleep-until=read close 2>log &

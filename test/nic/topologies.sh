@@ -106,8 +106,8 @@ rdma mlx5_1 0001:02:00.0
 machine_agrees
 functions_agree odd.xml
 for name in mlx5_0 mlx5_1; do
-	hwloc-info -i odd.xml --ancestors "os=$name" | grep -q 'type = Group' ||
-		fail "$name is under no group"
+	hwloc-info -i odd.xml --ancestors "os=$name" >ancestors
+	contains "above $name" 'type = Group' ancestors
 done
 HWLOC_XMLFILE=odd.xml fi_prof nic --json >out
 json packages out '[.nics[] | [.package, .cpus]]' \

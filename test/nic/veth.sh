@@ -12,10 +12,6 @@ in_own_namespace() {
 	[ "$(readlink "/proc/$1/ns/net")" != "$(readlink /proc/self/ns/net)" ]
 }
 
-listening() {
-	[ -n "$(ss -Hltn sport = 47592)" ]
-}
-
 kernel_count() {
 	"${@:2}" ip -json -stats link show "$1" | jq '.[0].stats64.tx.bytes'
 }
@@ -37,7 +33,7 @@ export FI_HOOK=profile FI_PROFILE_DIR=records FI_PROFILE_REPORT=report.%r FI_PRO
 pingpong=(fi_pingpong -p tcp -e rdm -S "$SIZE" -I "$ROUNDS")
 PMI_RANK=0 "${pingpong[@]}" -d here &
 server=$!
-await listening
+await pingpong_listens
 PMI_RANK=1 "${beyond[@]}" "${pingpong[@]}" -d there 192.0.2.1
 wait "$server"
 

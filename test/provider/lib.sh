@@ -2,17 +2,12 @@
 # shellcheck source=test/lib.sh
 . "$SRC/test/lib.sh"
 
-export FI_HOOK=profile FI_PROFILE_REPORT=off
+export FI_HOOK=profile
 
 # on PROVIDER CASE...: runs the cases at both levels.
 on() {
-	local level
-
-	for level in full counts; do
-		echo "== $1, level $level, hooks $FI_HOOK"
-		TEST_PROVIDER=$1 FI_PROFILE_LEVEL=$level \
-			"$BUILD/test/provider/run_cases" "${@:2}"
-	done
+	echo "== $1, hooks $FI_HOOK"
+	TEST_PROVIDER=$1 at_both_levels "$BUILD/test/provider/run_cases" "${@:2}"
 }
 
 # What libfabric 1.17 and 2.x can both do.

@@ -13,7 +13,7 @@ FI_HOOK=profile FI_PROFILE_UNEXPECTED=track FI_PROFILE_DIR=records \
 for line in Success=1 CommWorldProcs=4 HPL_nprow=2 MPIRandomAccess_Errors=0; do
 	grep -qx "$line" hpccoutf.txt || fail "hpcc did not report $line"
 done
-! grep -w FAILED hpccoutf.txt || fail "a part of hpcc failed"
+lacks hpcc '\<FAILED\>' hpccoutf.txt
 expect "ranks that claimed messages" 4 "$(fi_prof report --json records |
 	jq '[.processes[].unexpected | select(.method == "claim" and .total > 0)] |
 		length')"

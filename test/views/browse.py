@@ -3,10 +3,8 @@
 usage: browse.py PAGE EXPRESSION...
 
 It fails if the page asks for anything but itself, logs an error or opens a
-dialog. WIDTH sets the window's width, DARK the dark scheme, and SCREENSHOT
-names a PNG file to write.
+dialog. WIDTH sets the window's width.
 """
-import base64
 import json
 import os
 import pathlib
@@ -69,14 +67,11 @@ class Browser:
 
 
 def load(browser, url):
-    scheme = "dark" if os.environ.get("DARK") else "light"
     for domain in "Page", "Network", "Log":
         browser.call(f"{domain}.enable")
     browser.call("Emulation.setDeviceMetricsOverride", mobile=False,
                  width=int(os.environ.get("WIDTH", 1200)), height=800,
                  deviceScaleFactor=1)
-    browser.call("Emulation.setEmulatedMedia",
-                 features=[{"name": "prefers-color-scheme", "value": scheme}])
     browser.events.clear()
     browser.call("Page.navigate", url=url)
     while not browser.seen("Page.loadEventFired"):
@@ -91,10 +86,6 @@ def main(page, *expressions):
         for expression in expressions:
             print(json.dumps(browser.evaluate(expression), ensure_ascii=False,
                              separators=(",", ":")))
-        if path := os.environ.get("SCREENSHOT"):
-            shot = browser.call("Page.captureScreenshot",
-                                captureBeyondViewport=True)
-            pathlib.Path(path).write_bytes(base64.b64decode(shot["data"]))
         browser.process.terminate()
         browser.process.wait()
     asked = [each["request"]["url"]

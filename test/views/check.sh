@@ -31,7 +31,7 @@ expect "files left" ./out "$(find . /dev/shm -mindepth 1)"
 env -u FI_PROVIDER_PATH FI_PROVIDER=udp fi_prof check >out
 contains "off the path" "The hook loads: $FI_PROVIDER_PATH/" out
 contains "off the path" "FI_HOOK=profile alone is not enough" out
-! grep tcp out || fail "FI_PROVIDER was ignored"
+lacks "with FI_PROVIDER" tcp out
 
 # The method is the plug-in's own decision, so its settings count.
 FI_HOOK=perf FI_PROVIDER=sockets fi_prof check --json >out
@@ -41,8 +41,7 @@ contains "above another hook" "FI_HOOK" out
 strace -f -o calls -e trace=bind,connect,sendto,sendmsg,sendmmsg \
 	fi_prof check >out
 contains "endpoints were enabled" 'inet_addr("127.0.0.1")' calls
-! grep -E '(connect|send[a-z]*)\(.*AF_INET6?,.*port=' calls ||
-	fail "check reached out"
+lacks "reaching out" '(connect|send[a-z]*)\(.*AF_INET6?,.*port=' calls
 expect "packets" 0 "$(ip -json -stats link show lo | jq .[0].stats64.tx.packets)"
 
 # A provider that crashes takes no other with it.
@@ -61,9 +60,10 @@ mkdir -p copy/util/fi_prof copy/prov/hook/profile/.libs
 cp "$BUILD/util/fi_prof/fi_prof" copy/util/fi_prof
 refused "cannot find" copy/util/fi_prof/fi_prof check
 echo broken >copy/prov/hook/profile/.libs/libhook_profile-fi.so
-FI_PROVIDER_PATH='' FI_PROVIDER=udp \
-	refused "The hook does not load" copy/util/fi_prof/fi_prof check
-contains "the loader's cause" "file too short" refusal
+expect "status with a broken plug-in" 2 "$(FI_PROVIDER_PATH='' FI_PROVIDER=udp \
+	status copy/util/fi_prof/fi_prof check)"
+contains "a broken plug-in" "The hook does not load" out
+contains "the loader's cause" "file too short" out
 
 need_libfabric2
 on_libfabric2 fi_prof check --json >out

@@ -7,17 +7,17 @@
 
 # total PATTERN FILE: the sum of the samples that match.
 total() {
-	grep -E "^fi_profile_$1" "$2" | awk '{ sum += $NF } END { print sum + 0 }'
+	grep -E "^fi_profile_$1" "$2" | awk '{ sum += $NF } END { print sum }'
 }
 
-# query EXPRESSION: the values, by rank.
-query() {
+# promql EXPRESSION: the values, by rank.
+promql() {
 	curl -sf http://127.0.0.1:9090/api/v1/query --data-urlencode "query=$1" |
 		jq -c '[.data.result | sort_by(.metric.rank)[].value[1] | tonumber]'
 }
 
 answers() {
-	[ "$(query "$1")" = "$2" ]
+	[ "$(promql "$1")" = "$2" ]
 }
 
 prepare_jobs
@@ -31,7 +31,7 @@ expect "sizes up to 1023" 100 \
 expect "rank 1's sizes up to 1023" 0 \
 	"$(total 'send_size_bytes_bucket.*rank="1",le="1023"' two.prom)"
 contains "the program" 'program="./job"' two.prom
-! grep secret two.prom || fail "an argument was exported"
+lacks "an argument" secret two.prom
 grep -q '^fi_profile_process_resident_peak_bytes.*quality="sampled"' two.prom ||
 	fail "a sampled figure has no label"
 
@@ -40,8 +40,7 @@ FI_PROFILE_LEVEL=counts ended_job counts 2
 fi_prof export counts >counts.prom
 promtool check metrics <counts.prom
 contains "level full" fi_profile_rx_pending two.prom
-! grep -E '^fi_profile_(rx_pending|unexpected|idle)' counts.prom ||
-	fail "level counts has figures that it never recorded"
+lacks "level counts" '^fi_profile_(rx_pending|unexpected|idle)' counts.prom
 
 # Peers add no series.
 "$BUILD/test/hang/generate" many 200 healthy
@@ -86,12 +85,13 @@ exporter=$!
 
 use_made_up_nic
 FI_PROFILE_UNEXPECTED=track start_job 3 hang
-wait_for answers \
+await answers \
 	'sum by (rank) (fi_profile_call_bytes_total{call=~"t(send|inject).*"})' \
 	'[100000,200024,300000]'
-wait_for answers 'fi_profile_unexpected_now{quality=""}' '[3,0,0]'
-wait_for answers fi_profile_rx_pending '[1,1,1]'
-wait_for answers 'fi_profile_nic_info{nic="ens0",locality="near"}' '[1,1]'
+await answers 'fi_profile_unexpected_now{quality=""}' '[3,0,0]'
+await answers fi_profile_process_info '[1,1,1]'
+await answers fi_profile_rx_pending '[1,1,1]'
+await answers 'fi_profile_nic_info{nic="ens0",locality="near"}' '[1,1]'
 expect "mode, for node_exporter's user" 644 "$(stat -c %a textfiles/job.prom)"
 for _ in {1..100}; do
 	expect "processes in one reading" 3 \
@@ -99,9 +99,9 @@ for _ in {1..100}; do
 done
 
 stop_job
-wait_for answers fi_profile_process_info '[]'
+await answers fi_profile_process_info '[]'
 expect "errors in node_exporter" '[0]' \
-	"$(query 'max_over_time(node_textfile_scrape_error[1h])')"
+	"$(promql 'max_over_time(node_textfile_scrape_error[1h])')"
 kill $exporter "${servers[@]}"
 wait $exporter "${servers[@]}" || true
 expect "files left" job.prom "$(ls -A textfiles)"

@@ -34,15 +34,16 @@ socket.sethostname(os.fsencode(sys.argv[1]))
 os.execv(sys.argv[2], sys.argv[2:])' "$host" "$program" hang "$argument" &
 LAUNCHER=$!
 await_ranks 2
-wait_for has_findings "$LAUNCHER"
+await has_findings "$LAUNCHER"
 
 open_terminal 300 10 "fi_prof top $LAUNCHER"
-wait_for shows "hang </h1>"
+await shows "hang </h1>"
 contains "top" "$shown" screen
 press Enter
-wait_for shows "Pending receives"
+await shows "Pending receives"
 contains "top's queues" "$shown" screen
-[[ $(terminal display -p -t view '#T') != owned ]] || fail "the title was set"
+terminal display -p -t view '#T' >title
+lacks "the title" owned title
 terminal kill-server
 
 view saved save -o records "$LAUNCHER"

@@ -34,7 +34,7 @@ flaws='[...document.querySelectorAll("svg")].flatMap(svg => {
 prepare_jobs
 use_made_up_nic
 start_job 2 hang
-wait_for has_findings "$LAUNCHER"
+await has_findings "$LAUNCHER"
 fi_prof report --html hung.html "$LAUNCHER"
 stop_job
 browse hung.html "$(texts h2)" "$(texts '#findings .finding')" \

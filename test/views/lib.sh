@@ -1,32 +1,6 @@
 # shellcheck shell=bash
 # What the tests of the views share, after test/lib.sh.
 
-# wait_for COMMAND...: until it succeeds, for at most PATIENCE seconds.
-wait_for() {
-	local deadline=$((SECONDS + ${PATIENCE:-120}))
-
-	until "$@"; do
-		((SECONDS < deadline)) ||
-			fail "never happened: $*"$'\n'"$(cat screen 2>/dev/null)"
-		sleep 0.1
-	done
-}
-
-# contains WHAT TEXT FILE
-contains() {
-	grep -qF -- "$2" "$3" || fail "$1: no '$2' in: $(head -c 4000 "$3")"
-}
-
-# refused CAUSE COMMAND...: it must exit with status 2 and name the cause.
-refused() {
-	local cause=$1 status=0
-	shift
-
-	"$@" >refusal 2>&1 || status=$?
-	expect "status of $*" 2 "$status"
-	contains "$*" "$cause" refusal
-}
-
 prepare_jobs() {
 	mpi_build openmpi "$SRC/test/views/job.c"
 	mpi_launcher openmpi
@@ -39,18 +13,7 @@ prepare_jobs() {
 use_made_up_nic() {
 	# shellcheck source=test/nic/machine.sh
 	. "$SRC/test/nic/machine.sh"
-	two_sockets machine
-	record_machine machine.xml
-	ip link add name ens0 type veth peer name other
-	ip address add 192.0.2.1/24 dev ens0
-	ip link set other up
-	ip link set ens0 up
-	cat >placed <<END
-#!/bin/sh
-export HWLOC_XMLFILE=$PWD/machine.xml HWLOC_THISSYSTEM=1 FI_TCP_IFACE=ens0
-exec taskset -c \$((PMIX_RANK % 2 ? $CPU_B : $CPU_A)) ./job "\$@"
-END
-	chmod +x placed
+	place_on_ens0 ./job
 	JOB=./placed
 }
 
@@ -69,7 +32,7 @@ start_job() {
 
 await_ranks() {
 	for ((rank = 0; rank < $1; rank++)); do
-		wait_for test -e "ready.$rank"
+		await test -e "ready.$rank"
 	done
 }
 
@@ -78,15 +41,13 @@ stop_job() {
 	wait "$LAUNCHER" || true
 }
 
-# pid_of_rank RANK [TARGET]
-pid_of_rank() {
-	fi_prof report --json "${2:-$LAUNCHER}" |
-		jq ".processes[] | select(.rank == $1).pid"
-}
-
 # has_findings TARGET
 has_findings() {
-	{ fi_prof why --json "$1" || true; } | jq -e '.findings != []' >/dev/null
+	[ "$(status fi_prof why "$1")" = 1 ] && [ -s out ]
+}
+
+describe_state() {
+	cat screen out err 2>/dev/null
 }
 
 # A terminal of the test's own, whatever the user's settings are.

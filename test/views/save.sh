@@ -7,7 +7,7 @@
 
 # column TARGET FILTER
 column() {
-	fi_prof report --json "$1" | jq -c "[.processes[] | $2]"
+	query "$1" "[.processes[] | $2]"
 }
 
 is_stopped() {
@@ -23,9 +23,9 @@ refused "No such file" fi_prof save -o none missing
 
 # Records that are only in memory outlive their job, as they were.
 start_job 3 hang
-stopped=$(pid_of_rank 2)
+stopped=$(pid_of_rank 2 "$LAUNCHER")
 kill -STOP "$stopped"
-wait_for is_stopped "$stopped"
+await is_stopped "$stopped"
 fi_prof save --json -o deep/er/ >saved.json
 expect "copies" 3 "$(jq '.saved | length' saved.json)"
 expect "modes" 600 "$(stat -c %a deep/er/* | sort -u)"
@@ -59,7 +59,7 @@ contains "copies of copies" "saved 0 records in again; passed over 3" out
 
 # That a process was killed shows only where its pid means something.
 FI_PROFILE_DIR=$PWD/shared start_job 2 hang
-mapfile -t pids < <(column shared .pid | jq '.[]')
+mapfile -t pids < <(query shared '.processes[].pid')
 kill -KILL "${pids[@]}"
 wait "$LAUNCHER" || true
 echo precious >outside

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Help, completion, colour and progress, as a person at a terminal meets them.
+# Completion, colour and progress, as a person at a terminal meets them.
 # shellcheck source=test/lib.sh
 . "$SRC/test/lib.sh"
 # shellcheck source=test/views/lib.sh
@@ -10,7 +10,7 @@ completes() {
 	press C-u C-l
 	press -l "$1"
 	press Tab Tab
-	wait_for shows "$2"
+	await shows "$2"
 }
 
 # raw SHELL-COMMAND: all that it writes to a terminal, in the file raw.
@@ -18,26 +18,12 @@ raw() {
 	TERM=xterm script --quiet --command "$1" /dev/null >raw </dev/null
 }
 
-mapfile -t commands < <(sed -n 's/^COMMAND(\([a-z]*\),.*/\1/p' \
-	"$SRC/util/fi_prof/commands.def")
-((${#commands[@]} >= 9)) || fail "too few commands: ${commands[*]}"
-sed 's/\\-/-/g' "$SRC/man/fi_prof.1" >manual
-for command in "${commands[@]}"; do
-	fi_prof "$command" --help >help
-	sed -n '/Example/,$p' help | grep -qE "^  .*fi_prof $command" ||
-		fail "$command --help has no example"
-	grep -oP '^  (-.,|   ) \K--[a-z-]+' help | while read -r option; do
-		[[ $option == --help || $option == --usage ]] ||
-			contains "fi_prof(1) on $command" "$option" manual
-	done
-done
-
 "$BUILD/test/hang/generate" records 4 mismatch
 touch recipe
 open_terminal 100 20 "PS1='$ ' INPUTRC=/dev/null bash --noprofile --norc"
 press -l ". '$SRC/util/fi_prof/completion/fi_prof'; echo \$((6 * 7))"
 press Enter
-wait_for shows ^42
+await shows ^42
 completes "fi_prof " "check +help +queues"
 completes "fi_prof qu" "fi_prof queues"
 completes "fi_prof help ex" "help export"
@@ -57,9 +43,10 @@ contains "colour on a terminal" $'\e[1m' raw
 for setting in NO_COLOR=1 TERM=dumb; do
 	raw "$setting fi_prof report records; $setting fi_prof why records"
 	contains "the report" "4 processes" raw
-	! grep $'\e' raw || fail "colour in spite of $setting"
+	lacks "with $setting" $'\e' raw
 done
-! TERM=xterm fi_prof report records | grep $'\e' || fail "colour in a pipe"
+TERM=xterm fi_prof report records | cat >piped
+lacks "in a pipe" $'\e' piped
 
 # strace stands in for a slow file system.
 slowly="strace -o /dev/null -e inject=pread64:delay_exit=80ms -P"
@@ -68,4 +55,4 @@ raw "$slowly fi_prof report records"
 grep -qP '\rReading records: \d of 4' raw || fail "no progress: $(cat raw)"
 grep -qP '\r +\r' raw || fail "the progress line was left"
 $slowly fi_prof report records >out 2>&1
-! grep Reading out || fail "progress without a terminal"
+lacks "without a terminal" Reading out

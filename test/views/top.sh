@@ -11,13 +11,15 @@ in_order() {
 		[ "$(awk '$3 ~ /^(running|stopped)$/ { print $1 }' screen | xargs)" = "$*" ]
 }
 
-has_colour() {
-	terminal capture-pane -ep -t view | grep -q $'\e\\[[0-9;]*3[0-7]m'
+# How many lines of the screen have any.
+coloured() {
+	terminal capture-pane -ep -t view >styled
+	grep -c $'\e\\[[0-9;]*3[0-7]m' styled || true
 }
 
 frame_has() {
 	fi_prof top --json -n 1 -i 0.5 >frame.json
-	jq -e "$1" frame.json >/dev/null
+	[ "$(jq "$1" frame.json)" = true ]
 }
 
 prepare_jobs
@@ -29,77 +31,78 @@ expect "an idle host" "No process runs the profile hook" \
 	"$(fi_prof top -n 1 -i 1ms)"
 
 open_terminal 100 12 "fi_prof top -i 0.2"
-wait_for shows "Waiting for a job"
+await shows "Waiting for a job"
 FI_PROFILE_UNEXPECTED=track start_job 4 hang
-wait_for in_order 0 1 2 3
-wait_for shows "^ +0 +$(pid_of_rank 0) running +0 +0 +0 +0 +0 +1 +3 +0 +[0-9.]+s "
+await in_order 0 1 2 3
+pid=$(pid_of_rank 0 "$LAUNCHER")
+await shows "^ +0 +$pid running +0 +0 +0 +0 +0 +1 +3 +0 +[0-9.]+s "
 contains "the summary" "4 processes: 4 running" screen
 contains "the command" "./job hang" screen
-has_colour || fail "no colour on a terminal"
+[ "$(coloured)" -gt 0 ] || fail "no colour on a terminal"
 
 press R
-wait_for in_order 3 2 1 0
+await in_order 3 2 1 0
 press u R
-wait_for in_order 1 2 3 0
+await in_order 1 2 3 0
 press End Enter
-wait_for shows "Esc back"
+await shows "Esc back"
 contains "the queues" "Rank 0" screen
 press End
-wait_for shows "rank 1 .* 7 "
+await shows "rank 1 .* 7 "
 press Escape
-wait_for shows "by UNEX reversed, row 4 of 4"
+await shows "by UNEX reversed, row 4 of 4"
 press '>'
-wait_for shows "by AGN/s, row 1 of 4"
+await shows "by AGN/s, row 1 of 4"
 press '?'
-wait_for shows "Unexpected messages: arrived"
+await shows "Unexpected messages: arrived"
 press q n
 
 # A small window scrolls both ways, and nothing wraps.
 terminal resize-window -t view -x 40 -y 5
-wait_for in_order 0 1
+await in_order 0 1
 press Down Down Down
-wait_for in_order 2 3
+await in_order 2 3
 press Right Right Right Right
-wait_for shows "job hang"
+await shows "job hang"
 press Left Left Left Left
 terminal resize-window -t view -x 2 -y 1
 terminal resize-window -t view -x 120 -y 30
-wait_for in_order 0 1 2 3
+await in_order 0 1 2 3
 
 press Enter
 stop_job
-wait_for shows "The process has ended"
+await shows "The process has ended"
 press q q
-wait_for shows "^status 0"
+await shows "^status 0"
 
 use_made_up_nic
 start_job 3 busy
 open_terminal 100 12 "NO_COLOR=1 fi_prof top -i 0.2 --sort ' IDLE '"
-wait_for shows "^ +0 +[0-9]+ running +[1-9][0-9.]* +[0-9.]+[KM] .* near "
-wait_for shows "^ +1 .* far "
-wait_for shows "^ +2 .* [3-9][0-9.]*s "
+await shows "^ +0 +[0-9]+ running +[1-9][0-9.]* +[0-9.]+[KM] .* near "
+await shows "^ +1 .* far "
+await shows "^ +2 .* [3-9][0-9.]*s "
 expect "the idlest" 2 "$(awk 'NR == 3 { print $1 }' screen)"
-! has_colour || fail "colour in spite of NO_COLOR"
+expect "coloured lines under NO_COLOR" 0 "$(coloured)"
 
 # It ends with its terminal, even where it gets no SIGHUP.
 open_terminal 100 12 "trap '' HUP; echo \$\$ >top.pid; exec fi_prof top"
-wait_for shows RANK
+await shows RANK
 open_terminal 100 12 "TERM=dumb fi_prof top -n 2 -i 0.1"
-wait_for test ! -e "/proc/$(cat top.pid)/fd/0"
-wait_for shows "^status 0"
+await test ! -e "/proc/$(cat top.pid)/fd/0"
+await shows "^status 0"
 expect "frames on a dumb terminal" 2 "$(grep -c RANK screen)"
 
 fi_prof top -n 3 -i 0.1 "$LAUNCHER" >plain
 expect "plain frames" "3 9" "$(grep -c ^.RANK plain) $(grep -c 'job busy' plain)"
-! grep $'\e' plain || fail "an escape sequence without a terminal"
+lacks "without a terminal" $'\e' plain
 
 # Each message is 64 KiB, and the job naps for 10 ms after each.
-wait_for frame_has '.processes[0] | .tx_rate > 0 and .tx_rate <= 104 and
+await frame_has '.processes[0] | .tx_rate > 0 and .tx_rate <= 104 and
 	(.tx_byte_rate / .tx_rate - 65536 | fabs) < 1'
 expect "the rate of a hung rank" 0 "$(jq '.processes[2].tx_rate | floor' frame.json)"
 
 fi_prof save -o copies
 stop_job
-expect "the rate of a copy" null \
-	"$(fi_prof top --json -n 1 -i 1ms copies | jq .processes[0].tx_rate)"
+expect "the rate of a copy" "[null,null,null]" \
+	"$(fi_prof top --json -n 1 -i 1ms copies | jq -c '[.processes[].tx_rate]')"
 terminal kill-server

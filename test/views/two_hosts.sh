@@ -12,7 +12,7 @@ add_host() {
 	unshare --net --uts --pid --mount-proc --kill-child bash -c \
 		"hostname $1 && touch $1.up && exec sleep infinity" &
 	keeper=$!
-	wait_for test -e "$1.up"
+	await test -e "$1.up"
 	pgrep -P $keeper >"$1.pid"
 	ip link add "$1" type veth peer name eth0 netns "$(cat "$1.pid")"
 	ip link set "$1" master switch up
@@ -43,14 +43,14 @@ start_job 4 hang
 
 gather() {
 	rm -rf stuck
-	mpirun.openmpi "${spread[@]}" -n 2 fi_prof save -o "$PWD/stuck" >out
+	mpirun.openmpi "${spread[@]}" -n 2 fi_prof save -o "$PWD/stuck" >saved
 	has_findings stuck
 }
 
-wait_for gather
+await gather
 stop_job
-contains "each host saves its own" "east: saved 2 records" out
-contains "each host saves its own" "west: saved 2 records" out
+contains "each host saves its own" "east: saved 2 records" saved
+contains "each host saves its own" "west: saved 2 records" saved
 
 fi_prof report --json stuck >report.json
 expect "hosts" '["east","west","east","west"]' \
@@ -60,8 +60,6 @@ expect "states" '["running"]' \
 expect "bytes from rank 2 to rank 3" 300000 \
 	"$(jq '.processes[2].peers[] | select(.rank == 3).sent_bytes' report.json)"
 
-status=0
-fi_prof why --json stuck >why.json || status=$?
-expect "why's status" 1 $status
+expect "why's status" 1 "$(status fi_prof why --json stuck)"
 expect "the cause" '["tag-mismatch",[0,1]]' \
-	"$(jq -c '.findings[0] | [.kind, (.ranks | sort)]' why.json)"
+	"$(jq -c '.findings[0] | [.kind, (.ranks | sort)]' out)"
