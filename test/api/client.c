@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <stdlib.h>
-#include <string.h>
 
 #include "api/client.h"
 
@@ -110,25 +109,15 @@ struct fi_profile_op pending_with(struct fid_profile *prof, const void *context)
 	return op;
 }
 
+int ignore_event(struct fid_profile *prof, struct fi_profile_desc *event,
+		 void *param, size_t size, void *context)
+{
+	return 0;
+}
+
 bool still_patient(uint64_t since, const char *what)
 {
 	if (clock_ns(CLOCK_MONOTONIC) - since > PATIENCE_NS)
 		fail("this is still so: %s", what);
 	return true;
-}
-
-void run_cases(const struct test_case *cases, size_t count, const char *name)
-{
-	bool found = false;
-
-	for (size_t i = 0; i < count; i++) {
-		if (name && strcmp(name, cases[i].name) != 0)
-			continue;
-		printf("%s\n", cases[i].name);
-		fflush(stdout);
-		cases[i].run();
-		found = true;
-	}
-	if (!found)
-		fail("there is no case %s", name);
 }

@@ -33,6 +33,9 @@ size_t count_pending(struct fid_profile *prof);
 struct fi_profile_op pending_with(struct fid_profile *prof,
 				  const void *context);
 
+int ignore_event(struct fid_profile *prof, struct fi_profile_desc *event,
+		 void *param, size_t size, void *context);
+
 /* Ends the test once this loop has waited for two minutes. */
 #define WHILE_WAITING(condition)                          \
 	for (uint64_t since_ = clock_ns(CLOCK_MONOTONIC); \
@@ -44,18 +47,5 @@ static inline void *as_context(uint64_t number)
 {
 	return (void *) (uintptr_t) number;
 }
-
-struct test_case {
-	const char *name;
-	void (*run)(void);
-};
-
-#define CASE(function)              \
-	{                           \
-#function, function \
-	}
-
-/* Runs the case that is named, or all of them given NULL. */
-void run_cases(const struct test_case *cases, size_t count, const char *name);
 
 #endif

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* The connection variables and a shared receive context, on tcp. */
-#include <string.h>
-
 #include "api/client.h"
+#include "provider/cases.h"
 
 #define ACCEPTED 2
 
@@ -19,7 +18,7 @@ static uint32_t next_event(struct fi_eq_cm_entry *entry)
 
 	WHILE_WAITING((ret = fi_eq_read(eq, &event, entry, sizeof(*entry),
 					0)) == -FI_EAGAIN)
-	fi_cq_read(cq, NULL, 0);
+		fi_cq_read(cq, NULL, 0);
 	if (ret != -FI_EAVAIL) {
 		CHECK(ret);
 		return event;
@@ -83,12 +82,12 @@ static void receive_through(struct fid_ep *shared, struct fid_ep **clients)
 	CHECK(fi_profile_close(prof));
 }
 
-int main(void)
+CASE(two_are_accepted_and_one_rejected)
 {
 	struct fid_ep *clients[ACCEPTED + 1], *servers[ACCEPTED], *shared;
 	struct fi_cq_attr cq_attr = { .format = FI_CQ_FORMAT_MSG };
 	struct fi_eq_attr eq_attr = { .wait_obj = FI_WAIT_UNSPEC };
-	struct fi_info *hints = net_hints("tcp"), *info;
+	struct fi_info *hints = chosen_hints(), *info;
 	struct fid_profile *fabric, *prof;
 	struct fi_eq_cm_entry entry;
 	struct fid_pep *pep;
@@ -142,5 +141,4 @@ int main(void)
 	EXPECT(var(fabric, "pvar_conn_reject"), 1);
 	CHECK(fi_profile_close(fabric));
 	net_close(net);
-	return 0;
 }

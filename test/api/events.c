@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "api/rig.h"
+#include "provider/cases.h"
 
 /* As FI_PROFILE_STALL is set */
 #define STALL_NS (50 * NS_PER_MS)
@@ -60,7 +61,7 @@ static struct fid_ep *open_sharing_cq(const struct rig *rig)
 	return ep;
 }
 
-static void an_error_reaches_those_it_concerns(void)
+CASE(an_error_reaches_those_it_concerns)
 {
 	struct rig rig = rig_open(NULL, NULL), stranger = rig_open(NULL, NULL);
 	struct fid_ep *neighbour = open_sharing_cq(&rig);
@@ -113,7 +114,7 @@ static int close_victim(struct fid_profile *prof, struct fi_profile_desc *event,
 	return 0;
 }
 
-static void a_callback_closes_its_own_handle(void)
+CASE(a_callback_closes_its_own_handle)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	struct heard heard[3] = { 0 };
@@ -129,7 +130,7 @@ static void a_callback_closes_its_own_handle(void)
 	rig_close(&rig);
 }
 
-static void a_callback_closes_another_handle(void)
+CASE(a_callback_closes_another_handle)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	struct heard one = { .victim = open_profile(rig.ep) };
@@ -154,7 +155,7 @@ static int hand_over(struct fid_profile *prof, struct fi_profile_desc *event,
 	return 0;
 }
 
-static void a_callback_registers_for_later_events(void)
+CASE(a_callback_registers_for_later_events)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	struct heard heard[3] = { { .victim = open_profile(rig.ep) } };
@@ -197,7 +198,7 @@ static int use_lease(struct fid_profile *prof, struct fi_profile_desc *event,
 	return 0;
 }
 
-static void no_callback_outlasts_a_close(void)
+CASE(no_callback_outlasts_a_close)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	struct lease leases[100] = { 0 };
@@ -212,7 +213,7 @@ static void no_callback_outlasts_a_close(void)
 						   use_lease, &leases[i]));
 		WHILE_WAITING(
 			!__atomic_load_n(&leases[i].used, __ATOMIC_RELAXED))
-		sched_yield();
+			sched_yield();
 		CHECK(fi_profile_close(prof));
 		leases[i].closed = true;
 	}
@@ -251,7 +252,7 @@ static void poll_for_long(struct fid_cq *cq)
 		poll_once(cq, false);
 }
 
-static void a_stall_is_raised_once(void)
+CASE(a_stall_is_raised_once)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	struct fid_profile *idle = open_profile(port_open(rig.net, NULL)->ep);
@@ -271,7 +272,7 @@ static void a_stall_is_raised_once(void)
 
 		finish_receive(rig.cq, round, NULL, round ? FI_ECANCELED : 0);
 		WHILE_WAITING(heard.count == round)
-		poll_once(rig.cq, round);
+			poll_once(rig.cq, round);
 		EXPECT(heard.stall.pending, 2 - round);
 		REQUIRE(heard.stall.duration_ns >= STALL_NS);
 		REQUIRE(heard.stall.duration_ns <=
@@ -284,7 +285,7 @@ static void a_stall_is_raised_once(void)
 	rig_close(&rig);
 }
 
-static void completions_hold_a_stall_off(void)
+CASE(completions_hold_a_stall_off)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	uint64_t start = clock_ns(CLOCK_MONOTONIC);
@@ -300,20 +301,4 @@ static void completions_hold_a_stall_off(void)
 	}
 	EXPECT(heard.count, 0);
 	rig_close(&rig);
-}
-
-int main(int argc, char **argv)
-{
-	static const struct test_case cases[] = {
-		CASE(an_error_reaches_those_it_concerns),
-		CASE(a_callback_closes_its_own_handle),
-		CASE(a_callback_closes_another_handle),
-		CASE(a_callback_registers_for_later_events),
-		CASE(no_callback_outlasts_a_close),
-		CASE(a_stall_is_raised_once),
-		CASE(completions_hold_a_stall_off),
-	};
-
-	run_cases(cases, ARRAY_SIZE(cases), argv[1]);
-	return 0;
 }

@@ -4,4 +4,4 @@
 . "$SRC/test/api/lib.sh"
 
 use_mock
-FI_PROFILE_STALL=0.05 events
+FI_PROFILE_STALL=0.05 run_cases events

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "api/rig.h"
-#include "provider/observe.h"
+#include "provider/cases.h"
 
-static void every_counter_is_listed_before_use(void)
+CASE(every_counter_is_listed_before_use)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	char name[64];
@@ -33,7 +33,7 @@ static ssize_t refuse(const struct mock_call *call)
 	return refusal;
 }
 
-static void calls_are_counted_by_result_and_size(void)
+CASE(calls_are_counted_by_result_and_size)
 {
 	struct rig rig = rig_open(NULL, NULL);
 
@@ -63,7 +63,7 @@ static void calls_are_counted_by_result_and_size(void)
 	rig_close(&rig);
 }
 
-static void wider_scopes_come_from_ancestors(void)
+CASE(wider_scopes_come_from_ancestors)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	struct port *other = port_open(rig.net, NULL);
@@ -93,7 +93,7 @@ static void wider_scopes_come_from_ancestors(void)
 }
 
 /* More than the record keeps: the counts of the others are in the domain. */
-static void a_domain_sums_closed_endpoints(void)
+CASE(a_domain_sums_closed_endpoints)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	struct fid_profile *domain = open_profile(rig.net->domain);
@@ -116,7 +116,7 @@ static void a_domain_sums_closed_endpoints(void)
 	rig_close(&rig);
 }
 
-static void contexts_have_handles(void)
+CASE(contexts_have_handles)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	struct fid_ep *scalable, *contexts[3];
@@ -149,7 +149,7 @@ static void contexts_have_handles(void)
 	rig_close(&rig);
 }
 
-static void reset_is_one_handles_own(void)
+CASE(reset_is_one_handles_own)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	struct fid_profile *other = open_profile(rig.ep);
@@ -174,7 +174,7 @@ static void reset_is_one_handles_own(void)
 	rig_close(&rig);
 }
 
-static void reset_within_a_snapshot_misses_nothing(void)
+CASE(reset_within_a_snapshot_misses_nothing)
 {
 	struct rig rig = rig_open(NULL, NULL);
 
@@ -197,7 +197,7 @@ static void *read_and_reset(void *prof)
 	return NULL;
 }
 
-static void snapshots_nest_and_are_per_thread(void)
+CASE(snapshots_nest_and_are_per_thread)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	pthread_t thread;
@@ -215,12 +215,6 @@ static void snapshots_nest_and_are_per_thread(void)
 	fi_profile_end_reads(rig.prof, 0);
 	EXPECT(var(rig.prof, "op.tinject.count"), 0);
 	rig_close(&rig);
-}
-
-static int ignore_event(struct fid_profile *prof, struct fi_profile_desc *event,
-			void *param, size_t size, void *context)
-{
-	return 0;
 }
 
 static void expect_dead(struct fid_profile *prof, uint32_t id)
@@ -249,7 +243,7 @@ static void expect_dead(struct fid_profile *prof, uint32_t id)
 	EXPECT(fi_profile_close(prof), 0);
 }
 
-static void a_handle_outlives_its_object(void)
+CASE(a_handle_outlives_its_object)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	struct fid_profile *handles[] = { open_profile(rig.net->fabric),
@@ -270,7 +264,7 @@ static void a_handle_outlives_its_object(void)
 	EXPECT(seen_calls(CALL_TINJECT), recorded + 3);
 }
 
-static void a_child_cannot_use_its_parents_handle(void)
+CASE(a_child_cannot_use_its_parents_handle)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	uint32_t id = id_of(rig.prof, "op.tinject.count");
@@ -302,7 +296,7 @@ static ssize_t serve_vendor_ops(const struct mock_call *call)
 	return 0;
 }
 
-static void other_names_reach_the_provider(void)
+CASE(other_names_reach_the_provider)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	struct fid *fids[] = { &rig.ep->fid, &rig.net->domain->fid,
@@ -322,24 +316,4 @@ static void other_names_reach_the_provider(void)
 	EXPECT(ext->size, sizeof(*ext));
 	EXPECT(ext->version, FI_PROFILE_EXT_VERSION);
 	rig_close(&rig);
-}
-
-int main(int argc, char **argv)
-{
-	static const struct test_case cases[] = {
-		CASE(every_counter_is_listed_before_use),
-		CASE(calls_are_counted_by_result_and_size),
-		CASE(wider_scopes_come_from_ancestors),
-		CASE(a_domain_sums_closed_endpoints),
-		CASE(contexts_have_handles),
-		CASE(reset_is_one_handles_own),
-		CASE(reset_within_a_snapshot_misses_nothing),
-		CASE(snapshots_nest_and_are_per_thread),
-		CASE(a_handle_outlives_its_object),
-		CASE(a_child_cannot_use_its_parents_handle),
-		CASE(other_names_reach_the_provider),
-	};
-
-	run_cases(cases, ARRAY_SIZE(cases), argv[1]);
-	return 0;
 }

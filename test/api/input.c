@@ -5,21 +5,25 @@
 #include <string.h>
 
 #include "api/rig.h"
-#include "provider/observe.h"
+#include "provider/cases.h"
 
 #define UNTOUCHED UINT64_C(0x5555555555555555)
 
 static struct rig rig;
-static uint32_t injects;
 
-static int ignore_event(struct fid_profile *prof, struct fi_profile_desc *event,
-			void *param, size_t size, void *context)
+/* Gives the id of a variable whose value is 3. Three receives are pending. */
+static uint32_t open_with_traffic(void)
 {
-	return 0;
+	rig = rig_open(NULL, NULL);
+	inject(rig.ep, 3, 8);
+	for (uint64_t tag = 0; tag < 3; tag++)
+		post_receive(rig.ep, tag, NULL);
+	return id_of(rig.prof, "op.tinject.count");
 }
 
-static void unknown_ids(void)
+CASE(unknown_ids)
 {
+	const uint32_t injects = open_with_traffic();
 	const uint32_t unknown[] = {
 		FI_VAR_MSG_QUEUE_CNT, FI_VAR_CONNECTION_CNT, FI_VAR_OFI_MEM, 8,
 		injects + 4,	      injects & 0xffff,	     UINT32_MAX,
@@ -43,8 +47,9 @@ static void unknown_ids(void)
 	       -FI_EINVAL);
 }
 
-static void null_arguments(void)
+CASE(null_arguments)
 {
+	const uint32_t injects = open_with_traffic();
 	struct fi_profile_ops *ops = rig.prof->ops;
 	struct fid_profile *prof = rig.prof;
 	size_t size = sizeof(uint64_t);
@@ -74,8 +79,9 @@ static void null_arguments(void)
 	EXPECT(ext->find_pending(prof, NULL, NULL), -FI_EINVAL);
 }
 
-static void not_a_handle(void)
+CASE(not_a_handle)
 {
+	const uint32_t injects = open_with_traffic();
 	struct fid_profile *wrong[] = { NULL, (struct fid_profile *) rig.ep };
 	struct fi_profile_info info = { .size = sizeof(info) };
 	struct fi_profile_op op = { .size = sizeof(op) };
@@ -105,8 +111,9 @@ static void not_a_handle(void)
 	EXPECT(fi_control(&rig.prof->fid, FI_ENABLE, NULL), -FI_ENOSYS);
 }
 
-static void short_buffers(void)
+CASE(short_buffers)
 {
+	const uint32_t injects = open_with_traffic();
 	struct fi_profile_info info = { .size = sizeof(info) - 8 };
 	struct fi_profile_desc list[3] = { [2].id = 99 };
 	struct fi_profile_op op = { 0 };
@@ -141,8 +148,9 @@ static void short_buffers(void)
 }
 
 /* A client of a later release has longer structures. */
-static void long_structures(void)
+CASE(long_structures)
 {
+	const uint32_t injects = open_with_traffic();
 	struct {
 		struct fi_profile_op op;
 		uint64_t added;
@@ -167,8 +175,9 @@ static void long_structures(void)
 	EXPECT(list[2].added, UNTOUCHED);
 }
 
-static void names(void)
+CASE(names)
 {
+	const uint32_t injects = open_with_traffic();
 	static const char *const unknown[] = {
 		"",
 		" ",
@@ -186,10 +195,10 @@ static void names(void)
 		EXPECT(ext->find_var(rig.prof, unknown[i], &id), -FI_ENOENT);
 }
 
-static void expect_absent(const char *name)
+static void expect_absent(uint32_t present, const char *name)
 {
 	struct fi_profile_info info = info_of(rig.prof, name);
-	uint32_t ids[] = { injects, info.desc.id };
+	uint32_t ids[] = { present, info.desc.id };
 	uint64_t values[] = { UNTOUCHED, UNTOUCHED };
 
 	EXPECT(info.quality, FI_PROFILE_ABSENT);
@@ -200,8 +209,9 @@ static void expect_absent(const char *name)
 }
 
 /* The hook does not look into a provider that it does not know. */
-static void absent_values(void)
+CASE(absent_values)
 {
+	const uint32_t injects = open_with_traffic();
 	struct fi_profile_info info = info_of(rig.prof, "op.tinject.count");
 	struct fi_profile_op op = { .size = sizeof(op) };
 	size_t count;
@@ -209,15 +219,15 @@ static void absent_values(void)
 	EXPECT(info.quality, FI_PROFILE_EXACT);
 	EXPECT(info.reason[0], 0);
 	REQUIRE(!is_listed(rig.prof, FI_VAR_UNEXP_MSG_CNT));
-	expect_absent("unexpected.count");
-	expect_absent("unexpected.wait.1024");
+	expect_absent(injects, "unexpected.count");
+	expect_absent(injects, "unexpected.wait.1024");
 	if (detailed()) {
 		EXPECT(info_of(rig.prof, "rx.time.1024").quality,
 		       FI_PROFILE_SAMPLED);
 		return;
 	}
-	expect_absent("rx.pending");
-	expect_absent("rx.time.1024");
+	expect_absent(injects, "rx.pending");
+	expect_absent(injects, "rx.time.1024");
 	REQUIRE(strstr(info_of(rig.prof, "rx.pending").reason,
 		       "FI_PROFILE_LEVEL"));
 	EXPECT(ext->query_pending(rig.prof, NULL, &count), -FI_ENODATA);
@@ -225,11 +235,14 @@ static void absent_values(void)
 }
 
 /* Each listed variable reads as its description says, and errno stays. */
-static void every_variable(void)
+CASE(every_variable)
 {
+	struct fi_profile_desc *list;
 	size_t count;
-	struct fi_profile_desc *list = list_vars(rig.prof, &count);
 
+	open_with_traffic();
+	list = list_vars(rig.prof, &count);
+	REQUIRE(count > 4 * CALLS);
 	errno = EDOM;
 	fi_profile_reset(rig.prof, 0);
 	for (size_t i = 0; i < count; i++) {
@@ -248,22 +261,4 @@ static void every_variable(void)
 	}
 	EXPECT(errno, EDOM);
 	free(list);
-}
-
-int main(int argc, char **argv)
-{
-	static const struct test_case cases[] = {
-		CASE(unknown_ids),   CASE(null_arguments),  CASE(not_a_handle),
-		CASE(short_buffers), CASE(long_structures), CASE(names),
-		CASE(absent_values), CASE(every_variable),
-	};
-
-	rig = rig_open(NULL, NULL);
-	injects = id_of(rig.prof, "op.tinject.count");
-	inject(rig.ep, 3, 8);
-	for (uint64_t tag = 0; tag < 3; tag++)
-		post_receive(rig.ep, tag, NULL);
-	run_cases(cases, ARRAY_SIZE(cases), argv[1]);
-	rig_close(&rig);
-	return 0;
 }

@@ -20,6 +20,12 @@ show() {
 	"$@"
 }
 
+# on PROVIDER CASE...
+on() {
+	echo "== $*"
+	TEST_PROVIDER=$1 run_cases "${@:2}"
+}
+
 # check_header CC_ARGUMENT...
 check_header() {
 	local strict=(-fsyntax-only -Wall -Wextra -Werror "$@")

@@ -36,7 +36,7 @@ struct fi_cq_err_entry link_next(const struct link *link, struct fid_cq *cq)
 	ssize_t ret;
 
 	WHILE_WAITING((ret = fi_cq_read(cq, &got, 1)) == -FI_EAGAIN)
-	link_progress(link);
+		link_progress(link);
 	if (ret == -FI_EAVAIL)
 		ret = fi_cq_readerr(cq, &got.entry, 0);
 	EXPECT(ret, 1);

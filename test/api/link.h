@@ -26,7 +26,7 @@ void link_progress(const struct link *link);
 	do {                                                    \
 		ssize_t posted_;                                \
 		WHILE_WAITING((posted_ = (call)) == -FI_EAGAIN) \
-		link_progress(link);                            \
+			link_progress(link);                    \
 		CHECK(posted_);                                 \
 	} while (0)
 

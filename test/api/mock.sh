@@ -4,13 +4,10 @@
 . "$SRC/test/api/lib.sh"
 
 use_mock
-show handles
-show input
-FI_PROFILE_LEVEL=counts show input
-show pending
-show record
+run_cases handles input pending record
+FI_PROFILE_LEVEL=counts run_cases input
 
-FI_PROFILE_REPORT=$PWD/report FI_PROFILE_MAX_PENDING=100 pending
+FI_PROFILE_REPORT=$PWD/report run_cases past_the_limit_detail_is_dropped
 for line in 'dropped detail +30 receives' 'peak 100 of 1,024 \(lower-bound' \
 	'took +median .*sampled'; do
 	grep -E "$line" report || fail "the report lacks '$line'"

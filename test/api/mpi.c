@@ -90,7 +90,7 @@ static void expect_unmatched(struct fid_profile *prof, int first, int step)
 
 	/* MPI may return before it has read the completion of a send. */
 	WHILE_WAITING(var(prof, "tx.pending"))
-	MPI_Iprobe(left, 99, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+		MPI_Iprobe(left, 99, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
 	EXPECT(count_pending(prof), wanted + count_standing(prof));
 	list = list_pending(prof, &count);
 	for (struct fi_profile_op *op = list; op < list + count; op++) {

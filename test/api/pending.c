@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "api/rig.h"
-#include "provider/observe.h"
+#include "provider/cases.h"
 
 #define MANY 100000
 #define PEER 5
@@ -25,7 +25,7 @@ static void expect_op(struct fid_profile *prof, uint64_t context,
 	REQUIRE(op.buf == (len ? buffer : NULL));
 }
 
-static void every_kind_is_described(void)
+CASE(every_kind_is_described)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	struct fid_ep *ep = rig.ep;
@@ -75,7 +75,7 @@ static uint64_t timed(struct fid_profile *prof, uint64_t from, uint64_t to)
 	return total;
 }
 
-static void ages_and_times_follow_the_clock(void)
+CASE(ages_and_times_follow_the_clock)
 {
 	const struct timespec nap = { .tv_nsec = 50 * NS_PER_MS };
 	struct rig rig = rig_open(NULL, NULL);
@@ -99,7 +99,7 @@ static void ages_and_times_follow_the_clock(void)
 	rig_close(&rig);
 }
 
-static void null_and_repeated_contexts(void)
+CASE(null_and_repeated_contexts)
 {
 	struct rig rig = rig_open(NULL, NULL);
 
@@ -133,7 +133,7 @@ static void send_with(struct fid_ep *ep, uint64_t context, uint64_t flags)
 	CHECK(fi_tsendmsg(ep, &msg, flags));
 }
 
-static void selective_completion(void)
+CASE(selective_completion)
 {
 	const struct port_options options = {
 		.one_cq = true,
@@ -164,7 +164,7 @@ static void selective_completion(void)
 	}
 }
 
-static void a_counter_alone_leaves_nothing_pending(void)
+CASE(a_counter_alone_leaves_nothing_pending)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	struct fi_cntr_attr attr = { 0 };
@@ -193,7 +193,7 @@ static void a_counter_alone_leaves_nothing_pending(void)
 	rig_close(&rig);
 }
 
-static void multi_receive_stays_until_released(void)
+CASE(multi_receive_stays_until_released)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	struct iovec iov = { buffer, sizeof(buffer) };
@@ -221,7 +221,7 @@ static void multi_receive_stays_until_released(void)
 	rig_close(&rig);
 }
 
-static void a_shared_receive_ends_on_any_cq(void)
+CASE(a_shared_receive_ends_on_any_cq)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	struct fid_profile *prof, *domain = open_profile(rig.net->domain);
@@ -255,7 +255,7 @@ static void a_shared_receive_ends_on_any_cq(void)
 	rig_close(&rig);
 }
 
-static void a_hundred_thousand_are_held_in_full(void)
+CASE(a_hundred_thousand_are_held_in_full)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	struct fi_profile_op *list;
@@ -283,12 +283,13 @@ static void a_hundred_thousand_are_held_in_full(void)
 	rig_close(&rig);
 }
 
-/* With FI_PROFILE_MAX_PENDING=100 */
-static void past_the_limit_detail_is_dropped(void)
+CASE(past_the_limit_detail_is_dropped)
 {
-	struct rig rig = rig_open(NULL, NULL);
 	struct fi_profile_info info;
+	struct rig rig;
 
+	setenv("FI_PROFILE_MAX_PENDING", "100", 1);
+	rig = rig_open(NULL, NULL);
 	for (uint64_t i = 0; i < 130; i++)
 		post_receive(rig.ep, i, as_context(i));
 	info = info_of(rig.prof, "rx.pending");
@@ -308,24 +309,4 @@ static void past_the_limit_detail_is_dropped(void)
 	fi_profile_reset(rig.prof, 0);
 	EXPECT(info_of(rig.prof, "rx.pending").quality, FI_PROFILE_LOWER_BOUND);
 	rig_close(&rig);
-}
-
-int main(int argc, char **argv)
-{
-	static const struct test_case cases[] = {
-		CASE(every_kind_is_described),
-		CASE(ages_and_times_follow_the_clock),
-		CASE(null_and_repeated_contexts),
-		CASE(selective_completion),
-		CASE(a_counter_alone_leaves_nothing_pending),
-		CASE(multi_receive_stays_until_released),
-		CASE(a_shared_receive_ends_on_any_cq),
-		CASE(a_hundred_thousand_are_held_in_full),
-	};
-
-	if (getenv("FI_PROFILE_MAX_PENDING"))
-		past_the_limit_detail_is_dropped();
-	else
-		run_cases(cases, ARRAY_SIZE(cases), argv[1]);
-	return 0;
 }

@@ -1,79 +1,9 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/*
- * The variables and events of the unexpected queue, on a real provider.
- * usage: queue PROVIDER claim|peek|blind [CASE]
- */
+/* The variables and events of the unexpected queue, where the hook claims. */
 #include <pthread.h>
-#include <string.h>
 
-#include "api/link.h"
-#include "provider/observe.h"
-
-#define MESSAGES 40
-#define TAGS 4
-#define COUNT "pvar_unexp_msg_cnt"
-
-static const char *provider;
-
-/* Message n has tag n % TAGS, and n + 1 bytes that are all n. */
-static void send_early(const struct link *link, size_t count)
-{
-	char payload[MESSAGES];
-
-	for (size_t n = 0; n < count; n++) {
-		memset(payload, (int) n, sizeof(payload));
-		LINK_POST(link, fi_tinject(link->from->ep, payload, n + 1,
-					   link->dest, n % TAGS));
-	}
-}
-
-static void receive(const struct link *link, size_t n)
-{
-	char payload[MESSAGES] = { 0 };
-	struct fi_cq_err_entry entry;
-
-	LINK_POST(link, fi_trecv(link->to->ep, payload, sizeof(payload), NULL,
-				 FI_ADDR_UNSPEC, n % TAGS, 0, payload));
-	entry = link_next(link, link->to->rx_cq);
-	EXPECT(entry.err, 0);
-	EXPECT(entry.len, n + 1);
-	EXPECT(payload[n], n);
-}
-
-static void receive_last_tag_first(const struct link *link)
-{
-	for (size_t tag = TAGS; tag--;)
-		for (size_t n = tag; n < MESSAGES; n += TAGS)
-			receive(link, n);
-}
-
-struct log {
-	struct fi_profile_entry entries[MESSAGES];
-	size_t count;
-};
-
-static int note(struct fid_profile *prof, struct fi_profile_desc *event,
-		void *param, size_t size, void *context)
-{
-	uint64_t peeks = var(prof, "unexpected.peeks");
-	struct log *log = context;
-
-	EXPECT(size, 88);
-	REQUIRE(log->count < MESSAGES);
-	log->entries[log->count++] = *(struct fi_profile_entry *) param;
-	REQUIRE(var(prof, COUNT) <= MESSAGES);
-	EXPECT(var(prof, "unexpected.peeks"), peeks);
-	return 0;
-}
-
-static void listen_to(struct fid_profile *prof, struct log *arrived,
-		      struct log *matched)
-{
-	CHECK(fi_profile_register_callback(prof, FI_EVENT_UNEXP_MSG_RECVD, note,
-					   arrived));
-	CHECK(fi_profile_register_callback(prof, FI_EVENT_UNEXP_MSG_MATCHED,
-					   note, matched));
-}
+#include "api/early.h"
+#include "provider/cases.h"
 
 static void expect_message(const struct fi_profile_entry *entry, size_t n)
 {
@@ -103,9 +33,9 @@ static void expect_queue(struct fid_profile *prof, size_t first, size_t count,
 	}
 }
 
-static void forty_early_messages(void)
+CASE(forty_early_messages)
 {
-	struct link link = link_open(net_hints(provider), NULL);
+	struct link link = link_open(chosen_hints(), NULL);
 	struct fid_profile *prof = open_profile(link.to->ep);
 	struct log arrived = { 0 }, matched = { 0 };
 	size_t size = 0;
@@ -113,7 +43,7 @@ static void forty_early_messages(void)
 	listen_to(prof, &arrived, &matched);
 	send_early(&link, MESSAGES);
 	WHILE_WAITING(arrived.count < MESSAGES)
-	link_progress(&link);
+		link_progress(&link);
 	EXPECT(var(prof, COUNT), MESSAGES);
 	EXPECT(info_of(prof, COUNT).quality, FI_PROFILE_EXACT);
 	EXPECT(var(prof, "unexpected.bytes"), MESSAGES * (MESSAGES + 1) / 2);
@@ -138,9 +68,9 @@ static void forty_early_messages(void)
 	link_close(&link);
 }
 
-static void a_snapshot_holds_the_queue(void)
+CASE(a_snapshot_holds_the_queue)
 {
-	struct fi_info *hints = net_hints(provider);
+	struct fi_info *hints = chosen_hints();
 	const uint32_t queue = FI_VAR_UNEXP_MSG_QUEUE;
 	struct fid_profile *prof;
 	struct link link;
@@ -151,7 +81,7 @@ static void a_snapshot_holds_the_queue(void)
 	prof = open_profile(link.to->ep);
 	send_early(&link, 8);
 	WHILE_WAITING(var(prof, COUNT) < 8)
-	link_progress(&link);
+		link_progress(&link);
 	fi_profile_start_reads(prof, 0);
 	receive(&link, 0);
 	EXPECT(var(prof, COUNT), 8);
@@ -179,7 +109,7 @@ static void *read_looks_here(void *prof)
 
 static void expect_looks(enum fi_threading threading)
 {
-	struct fi_info *hints = net_hints(provider);
+	struct fi_info *hints = chosen_hints();
 	struct fid_profile *prof, *domain;
 	struct link link;
 	pthread_t thread;
@@ -209,38 +139,38 @@ static void expect_looks(enum fi_threading threading)
 	link_close(&link);
 }
 
-static void only_some_reads_look_afresh(void)
+CASE(only_some_reads_look_afresh)
 {
 	expect_looks(FI_THREAD_SAFE);
 	expect_looks(FI_THREAD_DOMAIN);
 }
 
-static void only_the_predefined_variables_turn_tracking_on(void)
+CASE(only_the_predefined_variables_turn_tracking_on)
 {
-	struct link link = link_open(net_hints(provider), NULL);
+	struct link link = link_open(chosen_hints(), NULL);
 	struct fid_profile *prof = open_profile(link.to->net->fabric);
 
 	send_early(&link, MESSAGES);
 	WHILE_WAITING(try_var(prof, "unexpected.count") ||
 		      var(prof, "unexpected.count") < TAGS)
-	link_progress(&link);
+		link_progress(&link);
 	EXPECT(info_of(prof, COUNT).quality, FI_PROFILE_LOWER_BOUND);
 	link_progress(&link);
 	EXPECT(var(prof, "unexpected.count"), TAGS);
 
 	var(prof, COUNT);
 	WHILE_WAITING(var(prof, "unexpected.count") < MESSAGES)
-	link_progress(&link);
+		link_progress(&link);
 	expect_queue(prof, 0, MESSAGES, FI_ADDR_NOTAVAIL);
 	EXPECT(info_of(prof, "unexpected.count").quality, FI_PROFILE_EXACT);
 	CHECK(fi_profile_close(prof));
 	link_close(&link);
 }
 
-static void a_domain_asks_for_endpoints_to_come(void)
+CASE(a_domain_asks_for_endpoints_to_come)
 {
-	struct port *from = port_open(net_open(net_hints(provider)), NULL);
-	struct net *net = net_open(net_hints(provider));
+	struct port *from = port_open(net_open(chosen_hints()), NULL);
+	struct net *net = net_open(chosen_hints());
 	struct fid_profile *prof = open_profile(net->domain);
 	struct log arrived = { 0 }, matched = { 0 };
 	struct link link;
@@ -250,7 +180,7 @@ static void a_domain_asks_for_endpoints_to_come(void)
 	link = link_join(from, port_open(net, NULL));
 	send_early(&link, 10);
 	WHILE_WAITING(arrived.count < 10)
-	link_progress(&link);
+		link_progress(&link);
 	port_close(link.to);
 	EXPECT(var(prof, COUNT), 0);
 	EXPECT(var(prof, "unexpected.never_received"), 10);
@@ -260,10 +190,10 @@ static void a_domain_asks_for_endpoints_to_come(void)
 	net_close(net);
 }
 
-static void an_endpoint_asks_before_it_is_enabled(void)
+CASE(an_endpoint_asks_before_it_is_enabled)
 {
-	struct port *from = port_open(net_open(net_hints(provider)), NULL);
-	struct port *to = port_create(net_open(net_hints(provider)), NULL);
+	struct port *from = port_open(net_open(chosen_hints()), NULL);
+	struct port *to = port_create(net_open(chosen_hints()), NULL);
 	struct fid_profile *prof = open_profile(to->ep);
 	struct link link;
 
@@ -272,7 +202,7 @@ static void an_endpoint_asks_before_it_is_enabled(void)
 	link = link_join(from, to);
 	send_early(&link, 10);
 	WHILE_WAITING(var(prof, "unexpected.count") < 10)
-	link_progress(&link);
+		link_progress(&link);
 	EXPECT(info_of(prof, "unexpected.peak").quality, FI_PROFILE_EXACT);
 	CHECK(fi_profile_close(prof));
 	link_close(&link);
@@ -285,9 +215,9 @@ static int close_handle(struct fid_profile *prof, struct fi_profile_desc *event,
 	return fi_profile_close(prof);
 }
 
-static void a_callback_closes_the_handle_that_is_reading(void)
+CASE(a_callback_closes_the_handle_that_is_reading)
 {
-	struct link link = link_open(net_hints(provider), NULL);
+	struct link link = link_open(chosen_hints(), NULL);
 	struct fid_profile *prof;
 	bool closed = false;
 	uint64_t value;
@@ -300,60 +230,11 @@ static void a_callback_closes_the_handle_that_is_reading(void)
 	CHECK(fi_profile_register_callback(prof, FI_EVENT_UNEXP_MSG_RECVD,
 					   close_handle, &closed));
 	CHECK(fi_tinject(link.from->ep, "", 1, link.dest, 0));
-	WHILE_WAITING(!closed)
-	{
+	WHILE_WAITING(!closed) {
 		net_progress(link.from->net);
 		ret = fi_profile_read_u64(prof, FI_VAR_UNEXP_MSG_CNT, &value);
 		EXPECT(ret, closed ? -FI_EOPBADSTATE : 0);
 	}
 	receive(&link, 0);
 	link_close(&link);
-}
-
-/* Where it may not claim, asking for the truth does no harm. */
-static void ask_in_vain(bool peeks)
-{
-	struct link link = link_open(net_hints(provider), NULL);
-	struct fid_profile *prof = open_profile(link.to->ep);
-	struct fi_profile_info info = { .size = sizeof(info) };
-	struct log arrived = { 0 }, matched = { 0 };
-
-	listen_to(prof, &arrived, &matched);
-	EXPECT(is_listed(prof, FI_VAR_UNEXP_MSG_CNT), peeks);
-	EXPECT(is_listed(prof, FI_VAR_UNEXP_MSG_QUEUE), peeks);
-	send_early(&link, MESSAGES);
-	WHILE_WAITING(peeks && var(prof, COUNT) < TAGS)
-	link_progress(&link);
-	CHECK(ext->describe_event(prof, FI_EVENT_UNEXP_MSG_RECVD, &info));
-	EXPECT(info.quality,
-	       peeks ? FI_PROFILE_LOWER_BOUND : FI_PROFILE_ABSENT);
-	REQUIRE(info.reason[0]);
-	receive_last_tag_first(&link);
-	if (!peeks) {
-		EXPECT(arrived.count + matched.count, 0);
-		REQUIRE(!detailed() || !var(prof, "unexpected.peeks"));
-	}
-	CHECK(fi_profile_close(prof));
-	link_close(&link);
-}
-
-int main(int argc, char **argv)
-{
-	static const struct test_case cases[] = {
-		CASE(forty_early_messages),
-		CASE(a_snapshot_holds_the_queue),
-		CASE(only_some_reads_look_afresh),
-		CASE(only_the_predefined_variables_turn_tracking_on),
-		CASE(a_domain_asks_for_endpoints_to_come),
-		CASE(an_endpoint_asks_before_it_is_enabled),
-		CASE(a_callback_closes_the_handle_that_is_reading),
-	};
-
-	REQUIRE(argc >= 3);
-	provider = argv[1];
-	if (strcmp(argv[2], "claim") == 0)
-		run_cases(cases, ARRAY_SIZE(cases), argv[3]);
-	else
-		ask_in_vain(strcmp(argv[2], "peek") == 0);
-	return 0;
 }

@@ -3,15 +3,15 @@
 # shellcheck source=test/api/lib.sh
 . "$SRC/test/api/lib.sh"
 
-show queue 'tcp;ofi_rxm' claim
-show queue sockets claim
-show queue 'udp;ofi_rxd' peek
-show queue shm blind
-FI_PROFILE_UNEXPECTED=off show queue 'tcp;ofi_rxm' blind
-FI_PROFILE_LEVEL=counts show queue 'tcp;ofi_rxm' blind
+on 'tcp;ofi_rxm' queue
+on sockets queue
+on 'udp;ofi_rxd' peeks_give_a_lower_bound
+on shm without_peeks_the_queue_is_absent
+FI_PROFILE_UNEXPECTED=off on 'tcp;ofi_rxm' without_peeks_the_queue_is_absent
+FI_PROFILE_LEVEL=counts on 'tcp;ofi_rxm' without_peeks_the_queue_is_absent
 
 need_libfabric2
 for provider in tcp 'tcp;ofi_rxm' shm sockets; do
-	show on_libfabric2 queue "$provider" claim
+	on_libfabric2 on "$provider" queue
 done
-show on_libfabric2 queue 'udp;ofi_rxd' peek
+on_libfabric2 on 'udp;ofi_rxd' peeks_give_a_lower_bound

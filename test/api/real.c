@@ -1,13 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-/*
- * Pending operations, as a real provider ends them.
- * usage: real PROVIDER [CASE]
- */
+/* Pending operations, as a real provider ends them. */
 #include <string.h>
 
 #include "api/link.h"
+#include "provider/cases.h"
 
-static const char *provider;
 static char out[64], in[1 << 17];
 
 static int note_error(struct fid_profile *prof, struct fi_profile_desc *event,
@@ -24,9 +21,9 @@ static void post_receive(const struct link *link, uint64_t tag, size_t length,
 				 tag, 0, context));
 }
 
-static void completed_canceled_and_truncated(void)
+CASE(completed_canceled_and_truncated)
 {
-	struct link link = link_open(net_hints(provider), NULL);
+	struct link link = link_open(chosen_hints(), NULL);
 	struct fid_profile *prof = open_profile(link.to->ep);
 	struct fid_profile *sender = open_profile(link.from->ep);
 	int error = 0;
@@ -63,11 +60,11 @@ static void completed_canceled_and_truncated(void)
 }
 
 /* The counter says when the provider has done with what it did not report. */
-static void selective_completion_and_a_counter(void)
+CASE(selective_completion_and_a_counter)
 {
 	const struct port_options options = { .bind_flags =
 						      FI_SELECTIVE_COMPLETION };
-	struct net *net = net_open(net_hints(provider));
+	struct net *net = net_open(chosen_hints());
 	struct port *from = port_create(net, &options);
 	struct fi_cntr_attr attr = { .wait_obj = FI_WAIT_NONE };
 	struct iovec iov = { out, 8 };
@@ -80,7 +77,7 @@ static void selective_completion_and_a_counter(void)
 	CHECK(fi_cntr_open(net->domain, &attr, &cntr, NULL));
 	CHECK(fi_ep_bind(from->ep, &cntr->fid, FI_SEND));
 	port_enable(from);
-	link = link_join(from, port_open(net_open(net_hints(provider)), NULL));
+	link = link_join(from, port_open(net_open(chosen_hints()), NULL));
 	prof = open_profile(from->ep);
 	msg.addr = link.dest;
 	for (int i = 0; i < 3; i++)
@@ -90,7 +87,7 @@ static void selective_completion_and_a_counter(void)
 	msg.context = out;
 	LINK_POST(&link, fi_tsendmsg(from->ep, &msg, FI_COMPLETION));
 	WHILE_WAITING(fi_cntr_read(cntr) < 3)
-	link_progress(&link);
+		link_progress(&link);
 
 	EXPECT(count_pending(prof), 1);
 	REQUIRE(link_next(&link, from->tx_cq).op_context == out);
@@ -104,9 +101,9 @@ static void selective_completion_and_a_counter(void)
 	net_close(net);
 }
 
-static void multi_receive(void)
+CASE(multi_receive)
 {
-	struct fi_info *hints = net_hints(provider);
+	struct fi_info *hints = chosen_hints();
 	struct iovec iov;
 	struct fi_msg msg = { &iov, NULL, 1, FI_ADDR_UNSPEC, in, 0 };
 	size_t least, size = sizeof(least);
@@ -137,18 +134,4 @@ static void multi_receive(void)
 	EXPECT(var(prof, "rx.completed_bytes"), 4 * sizeof(out));
 	CHECK(fi_profile_close(prof));
 	link_close(&link);
-}
-
-int main(int argc, char **argv)
-{
-	static const struct test_case cases[] = {
-		CASE(completed_canceled_and_truncated),
-		CASE(selective_completion_and_a_counter),
-		CASE(multi_receive),
-	};
-
-	REQUIRE(argc >= 2);
-	provider = argv[1];
-	run_cases(cases, ARRAY_SIZE(cases), argv[2]);
-	return 0;
 }

@@ -4,12 +4,12 @@
 . "$SRC/test/api/lib.sh"
 
 for provider in 'tcp;ofi_rxm' shm sockets; do
-	show real "$provider"
+	on "$provider" real
 done
-show connected
+on tcp connected
 
 need_libfabric2
 for provider in tcp 'tcp;ofi_rxm' shm sockets; do
-	show on_libfabric2 real "$provider"
+	on_libfabric2 on "$provider" real
 done
-show on_libfabric2 connected
+on_libfabric2 on tcp connected

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* What the record alone holds about operations: on the mock provider. */
 #include "api/rig.h"
-#include "provider/observe.h"
+#include "provider/cases.h"
 
 #define PEER 6
 
@@ -25,7 +25,7 @@ static ssize_t refuse(const struct mock_call *call)
 	return -FI_EAGAIN;
 }
 
-static void a_run_of_refusals_names_its_peer(void)
+CASE(a_run_of_refusals_names_its_peer)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	uint64_t start = now(), middle;
@@ -47,7 +47,7 @@ static void a_run_of_refusals_names_its_peer(void)
 	rig_close(&rig);
 }
 
-static void a_cq_says_when_it_was_polled_and_gave(void)
+CASE(a_cq_says_when_it_was_polled_and_gave)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	struct fi_cq_tagged_entry entry;
@@ -68,7 +68,7 @@ static void a_cq_says_when_it_was_polled_and_gave(void)
 	rig_close(&rig);
 }
 
-static void history_is_the_latest_operations(void)
+CASE(history_is_the_latest_operations)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	const struct snap_ops *history;
@@ -94,7 +94,7 @@ static void history_is_the_latest_operations(void)
 	rig_close(&rig);
 }
 
-static void the_ledger_names_a_message_lost_long_ago(void)
+CASE(the_ledger_names_a_message_lost_long_ago)
 {
 	struct rig rig = rig_open(NULL, NULL);
 	struct rec_peer sent, received;
@@ -113,17 +113,4 @@ static void the_ledger_names_a_message_lost_long_ago(void)
 	EXPECT(sent.bytes - received.bytes, 5);
 	EXPECT(sent.tag_sum - received.tag_sum, lost);
 	rig_close(&rig);
-}
-
-int main(int argc, char **argv)
-{
-	static const struct test_case cases[] = {
-		CASE(a_run_of_refusals_names_its_peer),
-		CASE(a_cq_says_when_it_was_polled_and_gave),
-		CASE(history_is_the_latest_operations),
-		CASE(the_ledger_names_a_message_lost_long_ago),
-	};
-
-	run_cases(cases, ARRAY_SIZE(cases), argv[1]);
-	return 0;
 }

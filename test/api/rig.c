@@ -16,14 +16,15 @@ struct fi_info *rig_hints(void)
 struct rig rig_open(struct fi_info *hints, const struct port_options *options)
 {
 	static const struct port_options one_cq = { .one_cq = true };
+	struct port *port;
 	struct rig rig;
 
 	mock.hold = true;
 	mock.script = NULL;
 	rig.net = net_open(hints ? hints : rig_hints());
-	rig.port = port_open(rig.net, options ? options : &one_cq);
-	rig.ep = rig.port->ep;
-	rig.cq = rig.port->rx_cq;
+	port = port_open(rig.net, options ? options : &one_cq);
+	rig.ep = port->ep;
+	rig.cq = port->rx_cq;
 	rig.prof = open_profile(rig.ep);
 	return rig;
 }
@@ -31,8 +32,7 @@ struct rig rig_open(struct fi_info *hints, const struct port_options *options)
 void rig_close(struct rig *rig)
 {
 	mock.script = NULL;
-	if (rig->prof)
-		CHECK(fi_profile_close(rig->prof));
+	CHECK(fi_profile_close(rig->prof));
 	net_close(rig->net);
 }
 

@@ -8,9 +8,8 @@
 
 struct rig {
 	struct net *net;
-	struct port *port; /* with one CQ, unless the options say otherwise */
 	struct fid_ep *ep;
-	struct fid_cq *cq;
+	struct fid_cq *cq; /* its only one, unless the options say otherwise */
 	struct fid_profile *prof; /* of the endpoint */
 };
 

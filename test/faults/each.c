@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Whichever of the plug-in's calls fails, the application's results hold. */
 #include <errno.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 
 #include "faults/inject.h"
@@ -12,14 +11,16 @@
 static struct injection *injection;
 static void (*application)(void);
 
-/* Figures may then be missing, but one that is called exact must be. */
+/* After a failure figures may be missing, but one called exact must be. */
 static void expect_truth(void)
 {
 	const struct totals *totals;
 
-	if (record_fd() < 0 || !observe()->objects.count)
+	if (injection->latest && (record_fd() < 0 || !observe()->objects.count))
 		return;
 	totals = &observe()->totals;
+	REQUIRE(injection->latest ||
+		totals_verdict(totals, BASIS_PENDING).quality == REC_EXACT);
 	if (totals_verdict(totals, BASIS_CALLS).quality == REC_EXACT) {
 		EXPECT(totals_count(totals, CALL_TSEND), MESSAGES);
 		EXPECT(totals_count(totals, CALL_TRECV), MESSAGES);
@@ -124,7 +125,7 @@ static void receive_late(void)
 {
 	static struct fi_context2 contexts[2][MESSAGES];
 	static uint64_t sent[MESSAGES], received[MESSAGES];
-	struct fi_info *hints = net_hints(getenv("TEST_PROVIDER"));
+	struct fi_info *hints = chosen_hints();
 
 	hints->caps |= FI_DIRECTED_RECV;
 	net = net_open(hints);

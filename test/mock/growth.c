@@ -19,6 +19,14 @@ static off_t record_size(void)
 	return file.st_size;
 }
 
+/* A large block is mapped by itself, and is not among the others. */
+static size_t heap_in_use(void)
+{
+	struct mallinfo2 heap = mallinfo2();
+
+	return heap.uordblks + heap.hblkhd;
+}
+
 static void repeat_without_growth(void (*round)(void), size_t sends_each,
 				  size_t rounds)
 {
@@ -28,10 +36,10 @@ static void repeat_without_growth(void (*round)(void), size_t sends_each,
 	for (int i = 0; i < WARM_UP; i++)
 		round();
 	size = observe()->header.size;
-	heap = mallinfo2().uordblks;
+	heap = heap_in_use();
 	for (size_t i = 0; i < rounds; i++)
 		round();
-	REQUIRE(mallinfo2().uordblks < heap + (64 << 10));
+	REQUIRE(heap_in_use() < heap + (64 << 10));
 	EXPECT(observe()->header.size, size);
 	EXPECT(seen_calls(CALL_TSEND), (WARM_UP + rounds) * sends_each);
 }

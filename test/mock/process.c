@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 /* Forks, exits and descriptors. */
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -139,8 +140,5 @@ CASE(the_record_takes_no_standard_descriptor)
 CASE(the_record_does_not_survive_exec)
 {
 	open_rig(NULL);
-	REQUIRE(record_fd() >= 0);
-	execlp("find", "find", "/proc/self/fd/", "-lname", "*fi_prof*", "-exec",
-	       "false", "{}", "+", NULL);
-	fail("cannot run find");
+	EXPECT(fcntl(record_fd(), F_GETFD), FD_CLOEXEC);
 }

@@ -16,13 +16,21 @@ void add_case(struct test_case *test)
 	last = &test->next;
 }
 
+struct fi_info *chosen_hints(void)
+{
+	const char *provider = getenv("TEST_PROVIDER");
+
+	REQUIRE(provider);
+	return net_hints(provider);
+}
+
 static bool succeeds(void (*function)(void))
 {
 	int status;
 	pid_t child;
 
 	fflush(stdout);
-	child = fork();
+	child = (pid_t) CHECK(fork());
 	if (!child) {
 		function();
 		exit(EXIT_SUCCESS);

@@ -29,6 +29,9 @@ void add_case(struct test_case *test);
 	}                                                               \
 	static void name(void)
 
+/* net_hints() for the provider that TEST_PROVIDER names. */
+struct fi_info *chosen_hints(void);
+
 /* Runs a function in a forked child, which must then exit with status 0. */
 void in_child(void (*function)(void));
 

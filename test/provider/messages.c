@@ -156,8 +156,7 @@ CASE(a_peer_leads_to_its_endpoint)
 	REQUIRE(!strcmp(snapshot->header.providers,
 			net->info->fabric_attr->prov_name));
 	EXPECT(snapshot->header.libfabric_version, fi_version());
-	EXPECT(from->peers[REC_SENT].count,
-	       snapshot->header.level == REC_LEVEL_FULL);
+	EXPECT(from->peers[REC_SENT].count, detailed());
 	if (from->peers[REC_SENT].count) {
 		EXPECT(from->peers[REC_SENT].at->bytes, 123);
 		address = snapshot_address(snapshot, from,

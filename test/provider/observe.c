@@ -108,5 +108,5 @@ struct rec_peer seen_peer(const void *fid, enum rec_table table, uint64_t peer)
 
 bool detailed(void)
 {
-	return observe()->header.level == REC_LEVEL_FULL;
+	return strcmp(getenv("FI_PROFILE_LEVEL") ?: "", "counts") != 0;
 }

@@ -28,7 +28,7 @@ const struct snap_object *seen_object(const void *fid);
 /* One row of an endpoint's table of peers; all zero if there is none. */
 struct rec_peer seen_peer(const void *fid, enum rec_table table, uint64_t peer);
 
-/* Whether the record is at level full. */
+/* Whether the test asked for level full, whatever the record says. */
 bool detailed(void);
 
 #endif

@@ -10,13 +10,10 @@ char sent[BUFFER_SIZE], received[BUFFER_SIZE];
 
 struct fi_info *pair_hints(void)
 {
-	const char *provider = getenv("TEST_PROVIDER");
-	struct fi_info *hints;
+	struct fi_info *hints = chosen_hints();
 
-	REQUIRE(provider);
 	for (size_t i = 0; i < sizeof(sent); i++)
 		sent[i] = (char) (1 + i % 101);
-	hints = net_hints(provider);
 	if (getenv("TEST_THREAD_DOMAIN"))
 		hints->domain_attr->threading = FI_THREAD_DOMAIN;
 	return hints;

@@ -105,11 +105,6 @@ static ssize_t mock_cq_readerr(struct fid_cq *fid,
 	return result;
 }
 
-static int mock_cq_signal(struct fid_cq *cq)
-{
-	return or_success(ASK("cq_signal", cq, 0));
-}
-
 struct fi_ops_cq mock_cq_ops = {
 	.size = sizeof(struct fi_ops_cq),
 	.read = mock_cq_read,
@@ -117,7 +112,6 @@ struct fi_ops_cq mock_cq_ops = {
 	.readerr = mock_cq_readerr,
 	.sread = mock_cq_sread,
 	.sreadfrom = mock_cq_sreadfrom,
-	.signal = mock_cq_signal,
 };
 
 int mock_cq_open(struct fid_domain *domain, struct fi_cq_attr *attr,

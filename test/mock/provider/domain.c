@@ -43,21 +43,11 @@ static int mock_poll(struct fid_poll *poll, void **context, int count)
 	return or_success(ASK("poll", poll, context, count));
 }
 
-static int mock_poll_change(struct fid_poll *poll, struct fid *fid,
-			    uint64_t flags)
-{
-	return 0;
-}
-
 static int mock_poll_open(struct fid_domain *domain, struct fi_poll_attr *attr,
 			  struct fid_poll **poll)
 {
-	static struct fi_ops_poll ops = {
-		.size = sizeof(ops),
-		.poll = mock_poll,
-		.poll_add = mock_poll_change,
-		.poll_del = mock_poll_change,
-	};
+	static struct fi_ops_poll ops = { .size = sizeof(ops),
+					  .poll = mock_poll };
 
 	*poll = mock_new(sizeof(**poll), FI_CLASS_POLL, NULL);
 	(*poll)->ops = &ops;

@@ -44,14 +44,11 @@ void mock_ep_bind(struct mock_ep *ep, struct fid *bound, uint64_t flags)
 		bind_side(&ep->rx, bound, flags);
 }
 
-static uint64_t *op_flags(struct mock_ep *ep, uint64_t flags)
-{
-	return flags & FI_TRANSMIT ? &ep->tx.op_flags : &ep->rx.op_flags;
-}
-
 static void set_op_flags(struct mock_ep *ep, uint64_t flags)
 {
-	*op_flags(ep, flags) = flags & ~(FI_TRANSMIT | FI_RECV);
+	struct mock_side *side = flags & FI_TRANSMIT ? &ep->tx : &ep->rx;
+
+	side->op_flags = flags & ~(FI_TRANSMIT | FI_RECV);
 }
 
 /* As sockets, cxi and psm do, this copies whatever tables the endpoint has. */
@@ -66,19 +63,14 @@ static void make_alias(const struct mock_ep *ep, const struct fi_alias *alias)
 
 int mock_ep_control(struct mock_ep *ep, int command, void *arg)
 {
-	uint64_t *flags = arg;
-
 	switch (command) {
 	case FI_ENABLE:
 		return 0;
 	case FI_ALIAS:
 		make_alias(ep, arg);
 		return 0;
-	case FI_GETOPSFLAG:
-		*flags = *op_flags(ep, *flags);
-		return 0;
 	case FI_SETOPSFLAG:
-		set_op_flags(ep, *flags);
+		set_op_flags(ep, *(uint64_t *) arg);
 		return 0;
 	default:
 		return -FI_ENOSYS;
@@ -88,18 +80,6 @@ int mock_ep_control(struct mock_ep *ep, int command, void *arg)
 static ssize_t mock_cancel(fid_t fid, void *context)
 {
 	return or_success(ASK("cancel", fid, context));
-}
-
-static int mock_getopt(fid_t fid, int level, int name, void *value,
-		       size_t *length)
-{
-	return -FI_ENOPROTOOPT;
-}
-
-static int mock_setopt(fid_t fid, int level, int name, const void *value,
-		       size_t length)
-{
-	return or_success(ASK("setopt", fid, level, name, value, length));
 }
 
 static int mock_tx_context(struct fid_ep *sep, int index,
@@ -127,8 +107,6 @@ static int mock_rx_context(struct fid_ep *sep, int index,
 struct fi_ops_ep mock_ep_ops = {
 	.size = sizeof(struct fi_ops_ep),
 	.cancel = mock_cancel,
-	.getopt = mock_getopt,
-	.setopt = mock_setopt,
 	.tx_ctx = mock_tx_context,
 	.rx_ctx = mock_rx_context,
 };
@@ -149,25 +127,9 @@ static int mock_connect(struct fid_ep *ep, const void *address,
 	return or_success(ASK("connect", ep, address, param, length));
 }
 
-static int mock_listen(struct fid_pep *pep)
-{
-	return or_success(ASK("listen", pep, 0));
-}
-
 static int mock_accept(struct fid_ep *ep, const void *param, size_t length)
 {
 	return or_success(ASK("accept", ep, param, length));
-}
-
-static int mock_reject(struct fid_pep *pep, fid_t handle, const void *param,
-		       size_t length)
-{
-	return or_success(ASK("reject", pep, handle, param, length));
-}
-
-static int mock_shutdown(struct fid_ep *ep, uint64_t flags)
-{
-	return or_success(ASK("shutdown", ep, flags));
 }
 
 struct fi_ops_cm mock_cm_ops = {
@@ -175,8 +137,5 @@ struct fi_ops_cm mock_cm_ops = {
 	.getname = mock_getname,
 	.getpeer = mock_getpeer,
 	.connect = mock_connect,
-	.listen = mock_listen,
 	.accept = mock_accept,
-	.reject = mock_reject,
-	.shutdown = mock_shutdown,
 };

@@ -118,18 +118,12 @@ static int mock_wait_open(struct fid_fabric *fabric, struct fi_wait_attr *attr,
 	return 0;
 }
 
-static int mock_trywait(struct fid_fabric *fabric, struct fid **fids, int count)
-{
-	return or_success(ASK("trywait", fabric, fids, count));
-}
-
-struct fi_ops_fabric mock_fabric_ops = {
+static struct fi_ops_fabric mock_fabric_ops = {
 	.size = sizeof(struct fi_ops_fabric),
 	.domain = mock_domain,
 	.passive_ep = mock_passive_ep,
 	.eq_open = mock_eq_open,
 	.wait_open = mock_wait_open,
-	.trywait = mock_trywait,
 	.domain2 = mock_domain2,
 };
 

@@ -72,7 +72,6 @@ struct mock_ep {
 	struct sockaddr_in name;
 };
 
-extern struct fi_ops_fabric mock_fabric_ops;
 extern struct fi_ops_domain mock_domain_ops;
 extern struct fi_ops_mr mock_mr_ops;
 extern struct fi_ops_av mock_av_ops;
