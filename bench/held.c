@@ -22,7 +22,7 @@ static struct member *const sender = &cluster.members[1];
 
 static void send_early(uint64_t tag)
 {
-	struct result stray;
+	struct fi_profile_entry stray;
 
 	EXPECT(fi_tinject(sender->ep, &tag, sizeof(tag), sender->peers[0], tag),
 	       0);
@@ -33,7 +33,7 @@ static uint64_t timed_receive(uint64_t tag, uint64_t ignore, bool present)
 {
 	uint64_t start = clock_ns(CLOCK_MONOTONIC), elapsed, payload;
 	struct fi_context2 context;
-	struct result result;
+	struct fi_profile_entry result;
 
 	CHECK(fi_trecv(receiver->ep, &payload, sizeof(payload), NULL,
 		       receiver->peers[1], tag, ignore, &context));

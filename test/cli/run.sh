@@ -78,7 +78,7 @@ expect "status for a padded id" 0 "$(status fi_prof report --run 'padded ' named
 fi_prof run -o cut sh -c '"$@" && truncate -s 2000 cut/*' - \
 	"${MPIRUN[@]}" -n 2 ./ring 2>err
 grep -q truncated err || fail "silent about a damaged record: $(<err)"
-! grep 'no record appeared' err || fail "a damaged record is taken for none"
+lacks "a damaged record" 'no record appeared' err
 expect "behind a launcher" 0 \
 	"$(status "${MPIRUN[@]}" -n 3 fi_prof run -o behind ./ring)"
 expect "output behind a launcher" "" "$(cat out err)"

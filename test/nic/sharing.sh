@@ -60,7 +60,7 @@ await test -e written
 knows "a reader"
 [ -s "$shared" ] || fail "a reader removed the answer of a writer that lives"
 touch read
-wait
+wait $!
 
 # What a killed process left is used, but not for another machine.
 "$client" domain=mlx5_0 open die 2>/dev/null || true

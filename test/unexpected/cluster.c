@@ -118,7 +118,7 @@ static void greet(struct cluster *cluster, int from, int to)
 				     .iov_count = 1,
 				     .addr = FI_ADDR_UNSPEC,
 				     .context = &context };
-	struct result result;
+	struct fi_profile_entry result;
 	ssize_t ret;
 
 	CHECK(fi_trecvmsg(receiver->ep, &msg, FI_COMPLETION));
@@ -128,7 +128,7 @@ static void greet(struct cluster *cluster, int from, int to)
 	CHECK(ret);
 	while (!member_read(receiver, &result, 1))
 		stir(cluster, deadline);
-	REQUIRE(result.context == &context && !result.err);
+	REQUIRE(result.op_context == &context && !result.err);
 }
 
 /*
@@ -211,26 +211,25 @@ void cluster_close(struct cluster *cluster)
 	}
 }
 
-static size_t read_error(const struct member *member, struct result *result)
+static size_t read_error(const struct member *member,
+			 struct fi_profile_entry *result)
 {
 	struct completion got = { 0 };
-	const struct fi_cq_err_entry *entry = &got.entry;
 	ssize_t ret = fi_cq_readerr(member->cq, &got.entry, 0);
 
 	if (ret == -FI_EAGAIN && member->shape->thread_safe)
 		return 0;
 	EXPECT(ret, 1);
-	*result = (struct result){ entry->op_context, entry->flags,
-				   entry->len,	      entry->buf,
-				   entry->data,	      entry->tag,
-				   entry->olen,	      entry->err,
-				   FI_ADDR_NOTAVAIL };
+	*result = (struct fi_profile_entry){ .src_addr = FI_ADDR_NOTAVAIL };
+	memcpy(result, &got.entry,
+	       offsetof(struct fi_profile_entry, prov_errno));
 	return 1;
 }
 
 /* Each format is a prefix of the tagged one, and that of a result. */
-static size_t read_entries(const struct member *member, struct result *list,
-			   size_t count, const int *timeout)
+static size_t read_entries(const struct member *member,
+			   struct fi_profile_entry *list, size_t count,
+			   const int *timeout)
 {
 	static const size_t sizes[] = {
 		[FI_CQ_FORMAT_CONTEXT] = sizeof(struct fi_cq_entry),
@@ -263,19 +262,19 @@ static size_t read_entries(const struct member *member, struct result *list,
 	REQUIRE(CHECK(ret) <= (ssize_t) count);
 
 	for (ssize_t i = 0; i < ret; i++) {
-		list[i] = (struct result){ .source = sources[i] };
+		list[i] = (struct fi_profile_entry){ .src_addr = sources[i] };
 		memcpy(&list[i], bytes + i * size, size);
 	}
 	return ret;
 }
 
-size_t member_read(const struct member *member, struct result *list,
+size_t member_read(const struct member *member, struct fi_profile_entry *list,
 		   size_t count)
 {
 	return read_entries(member, list, count, NULL);
 }
 
-size_t member_sread(const struct member *member, struct result *list,
+size_t member_sread(const struct member *member, struct fi_profile_entry *list,
 		    size_t count, int timeout_ms)
 {
 	return read_entries(member, list, count, &timeout_ms);

@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <rdma/fi_ext_profile.h>
+
 #include "provider/fixture.h"
 
 #define MAX_MEMBERS 4
@@ -49,19 +51,6 @@ struct cluster {
 	struct member members[MAX_MEMBERS];
 };
 
-/* An entry of any format, or an error. What it lacks is zero. */
-struct result {
-	void *context;
-	uint64_t flags;
-	size_t len;
-	void *buf;
-	uint64_t data;
-	uint64_t tag;
-	size_t olen;
-	int err;
-	fi_addr_t source;
-};
-
 void cluster_open(struct cluster *cluster, const struct shape *shape,
 		  int count);
 void cluster_close(struct cluster *cluster);
@@ -71,10 +60,13 @@ void member_leave(struct member *member);
 
 #define MAX_BATCH 8
 
-/* Each makes one read of up to count entries, and returns how many it got. */
-size_t member_read(const struct member *member, struct result *list,
+/*
+ * Each makes one read of up to count entries, and returns how many it got: of
+ * any format, or an error. What an entry lacks is zero.
+ */
+size_t member_read(const struct member *member, struct fi_profile_entry *list,
 		   size_t count);
-size_t member_sread(const struct member *member, struct result *list,
+size_t member_sread(const struct member *member, struct fi_profile_entry *list,
 		    size_t count, int timeout_ms);
 
 /* fi_trywait, then poll. False if it slept for all of that time. */

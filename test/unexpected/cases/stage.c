@@ -28,10 +28,10 @@ void stage_close(void)
 	cluster_close(&cluster);
 }
 
-void deliver(const struct result *list, size_t count)
+void deliver(const struct fi_profile_entry *list, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		struct receive *receive = list[i].context;
+		struct receive *receive = list[i].op_context;
 
 		REQUIRE(receive && receive->self == receive && !receive->done);
 		receive->result = list[i];
@@ -42,7 +42,7 @@ void deliver(const struct result *list, size_t count)
 /* They only inject, so they have nothing to complete. */
 void poll_senders(void)
 {
-	struct result stray;
+	struct fi_profile_entry stray;
 
 	for (int i = 1 + cluster.shape.shared_cq; i < cluster.count; i++)
 		EXPECT(member_read(&cluster.members[i], &stray, 1), 0);
@@ -50,7 +50,7 @@ void poll_senders(void)
 
 void poll_everyone(unsigned int times)
 {
-	struct result list[MAX_BATCH];
+	struct fi_profile_entry list[MAX_BATCH];
 
 	while (times--) {
 		poll_senders();

@@ -8,8 +8,6 @@
 
 #include <stdatomic.h>
 
-#include <rdma/fi_ext_profile.h>
-
 #include "provider/observe.h"
 #include "unexpected/cluster.h"
 
@@ -33,7 +31,7 @@ struct receive {
 	struct fi_context2 context;
 	struct receive *self;
 	uint8_t buf[ROOM];
-	struct result result;
+	struct fi_profile_entry result;
 	atomic_bool done;
 };
 
@@ -48,7 +46,7 @@ void stage_open(struct shape shape, int senders);
 void stage_close(void);
 
 /* Fails on a completion that is not the application's own. */
-void deliver(const struct result *list, size_t count);
+void deliver(const struct fi_profile_entry *list, size_t count);
 void poll_senders(void);
 void poll_everyone(unsigned int times);
 

@@ -192,7 +192,7 @@ void case_posted_receive_wins(void)
 void case_entries_set_aside(void)
 {
 	static struct receive receives[1000];
-	struct result result;
+	struct fi_profile_entry result;
 
 	stage_open((struct shape){ .cq_size = 100 }, 1);
 	for (unsigned int i = 0; i < ARRAY_SIZE(receives); i++) {
@@ -211,7 +211,7 @@ void case_entries_set_aside(void)
 		for (uint64_t deadline = patience();
 		     !member_read(receiver, &result, 1);)
 			REQUIRE(in_time(deadline));
-		REQUIRE(result.context == &receives[i]);
+		REQUIRE(result.op_context == &receives[i]);
 		deliver(&result, 1);
 		EXPECT(finish(&receives[i]), i);
 	}

@@ -31,17 +31,17 @@ static void post_two(struct receive *receives)
 
 static void sread_one(struct receive *receive)
 {
-	struct result result;
+	struct fi_profile_entry result;
 
 	EXPECT(member_sread(receiver, &result, 1, forever_ms()), 1);
-	REQUIRE(result.context == receive);
+	REQUIRE(result.op_context == receive);
 	deliver(&result, 1);
 }
 
 void case_blocking_read(void)
 {
 	struct receive receives[2];
-	struct result result;
+	struct fi_profile_entry result;
 	uint64_t start;
 
 	stage_open((struct shape){ .wait_obj = FI_WAIT_UNSPEC }, 1);
@@ -72,7 +72,7 @@ static void expect_sleep(void)
 void case_wait_fd(void)
 {
 	struct receive receives[2];
-	struct result result;
+	struct fi_profile_entry result;
 
 	stage_open((struct shape){ .wait_obj = FI_WAIT_FD }, 1);
 	hold_two();
@@ -93,7 +93,7 @@ void case_late_poll_set(void)
 {
 	struct fi_poll_attr attr = { 0 };
 	struct receive receives[3];
-	struct result result;
+	struct fi_profile_entry result;
 	struct fid_poll *set;
 	void *ready;
 

@@ -129,12 +129,12 @@ static void lane_init(struct lane *lane, unsigned int index)
 /* sockets reports a peer's close as an error with no context. */
 static void expect_silence(const struct member *member)
 {
-	struct result stray;
+	struct fi_profile_entry stray;
 
 	while (member_read(member, &stray, 1)) {
-		if (stray.context || stray.err != FI_EIO)
+		if (stray.op_context || stray.err != FI_EIO)
 			fail("after the close came context %p, error %d",
-			     stray.context, stray.err);
+			     stray.op_context, stray.err);
 	}
 }
 

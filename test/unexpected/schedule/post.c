@@ -170,7 +170,7 @@ static struct op *op_of(void *context)
 
 /* Nothing else drives the senders, so no wait may be long. */
 static size_t read_some(struct lane *lane, const struct member *member,
-			struct result *list)
+			struct fi_profile_entry *list)
 {
 	long dice = nrand48(lane->poll_dice) >> 4;
 	size_t count = (size_t) dice % MAX_BATCH + 1;
@@ -188,14 +188,14 @@ static size_t read_some(struct lane *lane, const struct member *member,
 /* Returns whether any CQ had an entry. */
 bool progress(struct lane *lane)
 {
-	struct result list[MAX_BATCH];
+	struct fi_profile_entry list[MAX_BATCH];
 	bool any = false;
 
 	for (int node = 0; node < NODES; node++) {
 		size_t count = read_some(lane, &cluster.members[node], list);
 
 		for (size_t i = 0; i < count; i++) {
-			struct op *op = op_of(list[i].context);
+			struct op *op = op_of(list[i].op_context);
 
 			op->seen = list[i];
 			if (atomic_fetch_add(&op->completions, 1)) {

@@ -121,7 +121,7 @@ struct op {
 	int cancel_result;
 	struct op *message; /* the send that a receive or peek must get */
 
-	struct result seen;
+	struct fi_profile_entry seen;
 	atomic_uint completions;
 };
 

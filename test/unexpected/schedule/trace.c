@@ -61,7 +61,7 @@ static int source_seen(const struct op *op)
 {
 	if (op->kind != OP_RECEIVE || !op->completions)
 		return -1;
-	return member_peer_index(&cluster.members[op->to], op->seen.source);
+	return member_peer_index(&cluster.members[op->to], op->seen.src_addr);
 }
 
 static void check_payload(const struct op *op)
@@ -79,7 +79,7 @@ void trace_op(const struct lane *lane, const struct op *op)
 {
 	static const char *const kinds[] = { "send", "receive", "peek",
 					     "discard" };
-	const struct result *seen = &op->seen;
+	const struct fi_profile_entry *seen = &op->seen;
 
 	printf("%u %" PRIu64 " %s.%d %d>%d tag %" PRIx64 "/%" PRIx64
 	       " len %zu flags %" PRIx64 " message %" PRId64 " of %zu"
