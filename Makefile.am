@@ -27,3 +27,7 @@ include prov/hook/profile/Makefile.include
 include util/fi_prof/Makefile.include
 include test/Makefile.include
 include bench/Makefile.include
+
+# These hold the install directories, which configure may have changed.
+with_directories = util/fi_prof/libfi_prof_la-environment.lo $(provider_LTLIBRARIES)
+$(with_directories): Makefile

@@ -77,5 +77,7 @@ git clone --quiet "file://$SRC" clone
 expect "files missing from the tarball" "" \
 	"$(git -C clone ls-files ':!.*' | sort | comm -23 - distributed)"
 (cd clone && autoreconf --force --install 2>/dev/null)
-build clone --prefix="$PWD/work"
+build clone --prefix="$PWD/first"
+echo "== the same tree, configured for other directories"
+build clone --prefix="$PWD/work" --libdir="$PWD/work/lib64"
 install_and_use clone "$PWD/work"
