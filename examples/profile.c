@@ -2,8 +2,8 @@
 /*
  * Sends itself three messages that it does not receive, and asks the hook why.
  *
- *   cc profile.c -o profile -lfabric
- *   FI_HOOK=profile FI_PROVIDER=tcp ./profile
+ *   cc -Iinclude -o profile examples/profile.c -lfabric
+ *   FI_PROVIDER=tcp fi_prof run -q -- ./profile
  */
 #include <inttypes.h>
 #include <stdio.h>
