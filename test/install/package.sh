@@ -49,7 +49,8 @@ for file in bin/fi_prof lib/libfabric/libhook_profile-fi.so \
 done
 cp -a "stage$PWD/home/lib/libfabric" plugin
 make -s -C source uninstall DESTDIR="$PWD/stage" >/dev/null
-expect "files after make uninstall" "" "$(files_in stage)"
+files_in stage >left
+[ ! -s left ] || fail "make uninstall left $(cat left)"
 install_and_use source "$PWD/home"
 
 echo "== pkg-config"
@@ -70,13 +71,13 @@ FI_HOOK=profile "${MPIRUN[@]}" -n 3 ./ring 2>stderr
 expect "reports" 3 "$(grep -Ec '^ *trecv ' stderr)"
 umount --lazy "$libdir"
 
-# A tarball has no repository to clone.
+# A tarball has no repository to clone. A clone lacks what is not committed.
 [ -e "$SRC/.git" ] || exit 0
 echo "== a git URL"
 git clone --quiet "file://$SRC" clone
-expect "files missing from the tarball" "" \
-	"$(git -C clone ls-files ':!.*' | sort | comm -23 - distributed)"
-(cd clone && autoreconf --force --install 2>/dev/null)
+git -C clone ls-files ':!.*' | sort | comm -23 - distributed >left
+[ ! -s left ] || fail "the tarball lacks $(cat left)"
+(cd clone && autoreconf --force --install)
 build clone --prefix="$PWD/first"
 echo "== the same tree, configured for other directories"
 build clone --prefix="$PWD/work" --libdir="$PWD/work/lib64"

@@ -1,0 +1,81 @@
+#!/bin/bash
+# The examples in the documents run as written, and print what is shown.
+# Those of fi_prof(1) are in test/cli/manual.sh.
+# shellcheck source=test/lib.sh
+. "$SRC/test/lib.sh"
+# shellcheck source=test/views/lib.sh
+. "$SRC/test/views/lib.sh"
+
+# block FILE HEADING: the first fenced block after the heading.
+block() {
+	awk -v heading="$2" '$0 == heading { found = 1 }
+		found && /^```/ { if (inside++) exit; next } inside' "$SRC/$1"
+}
+
+# example PAGE: the display under EXAMPLES.
+example() {
+	sed -n '/^\.SH EXAMPLES/,$p' "$SRC/man/$1" |
+		sed -e '/^\.nf/,/^\.fi/!d' -e '/^\./d' -e 's/\\-/-/g' -e 's/\\e/\\/g'
+}
+
+# Less what differs between runs, and the widths that follow from it.
+steady() {
+	sed -E -e 's/[0-9.]+ m?s\b/TIME/g' -e 's/0x[0-9a-f]+/ADDRESS/' \
+		-e 's/pid [0-9]+ on [^,]+/PROCESS/' | tr -s ' \n' '\n'
+}
+
+# check_transcript FILE HEADING: runs its "$" lines, and compares the rest.
+check_transcript() {
+	block "$@" >transcript
+	sed -n 's/^\$ //p' transcript >commands
+	grep -v '^\$ ' transcript | steady >shown
+	# shellcheck disable=SC1091 # just written
+	. ./commands >printed || expect "status under $2" 1 $?
+	steady <printed | diff shown - || fail "$1 differs under $2"
+}
+
+is_stuck() {
+	! fi_prof why >finding 2>&1 && grep -q "behind it: ranks 2-3" finding &&
+		grep -q 'in the unexpected queue' finding
+}
+
+mkdir bin
+ln -s "$(command -v mpirun.openmpi)" bin/mpirun
+printf '#!/bin/sh\nexec mpicc.openmpi "$@"\n' >bin/mpicc
+chmod +x bin/mpicc
+PATH=$PWD/bin:$PATH
+ln -s "$SRC"/{examples,include} .
+
+echo "== examples/profile.c"
+sed -n 's/^ \*   //p' examples/profile.c | bash -ex >printed
+contains "its last line" "pending: trecv, tag 99" printed
+
+echo "== fi_ext_profile(3)"
+example fi_ext_profile.3 >fragment
+sed '/^\topen_endpoint();/{s/$/ {/;r fragment
+q}' examples/profile.c >fragment.c
+echo '} return 0; }' >>fragment.c
+cc -Iinclude -Werror=format -o fragment fragment.c -lfabric
+expect "its output" "0 sends, 0 bytes" \
+	"$(FI_PROVIDER=tcp fi_prof run -q -o fragment.data -- ./fragment)"
+
+echo "== fi_hook_profile(7)"
+mpicc -o app examples/ring.c
+example fi_hook_profile.7 >commands
+OMPI_MCA_rmaps_base_oversubscribe=1 bash -e commands </dev/null 2>reports
+expect "reports" 2 "$(grep -Ec '^ *trecv +100 ' reports)"
+
+echo "== README.md and docs/hangs.md"
+rm -r fi_prof.data
+block README.md '## Use' >setup
+# shellcheck disable=SC1091 # just written
+. ./setup
+# The README's pause may be too short on a busy machine.
+sleep() {
+	unset -f sleep
+	wait_for is_stuck
+}
+check_transcript README.md '# libfabric profile hook'
+check_transcript docs/hangs.md '## 2. Ask why'
+check_transcript docs/hangs.md '## 3. Look at the queues'
+kill $!
