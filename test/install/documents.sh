@@ -3,8 +3,6 @@
 # Those of fi_prof(1) are in test/cli/manual.sh.
 # shellcheck source=test/lib.sh
 . "$SRC/test/lib.sh"
-# shellcheck source=test/views/lib.sh
-. "$SRC/test/views/lib.sh"
 
 # block FILE HEADING: the first fenced block after the heading.
 block() {
@@ -73,7 +71,7 @@ block README.md '## Use' >setup
 # The README's pause may be too short on a busy machine.
 sleep() {
 	unset -f sleep
-	wait_for is_stuck
+	await is_stuck
 }
 check_transcript README.md '# libfabric profile hook'
 check_transcript docs/hangs.md '## 2. Ask why'
