@@ -33,6 +33,8 @@ expect "CSV" "rank,sent_bytes 0,100000 1,200000 2,300000" \
 expect "status" 0 "$(status fi_prof report fi_prof.data/)"
 grep -Eq '^  rank 2 +rank 0 +100 +293.0 KiB$' out || fail "no pair: $(<out)"
 grep -q 'newest of 2 runs.*--run' err || fail "silent about the other run"
+grep -q -- '--run 1 .* id first$' err || fail "no id for a run: $(<err)"
+expect "-h" "$(fi_prof report --help)" "$(fi_prof report -h)"
 expect "run by number" 2 "$(field '.processes | length' --run 1)"
 expect "run by id" 2 "$(field '.processes | length' --run first)"
 expect "all runs" 5 "$(field '.processes | length' --run ALL)"

@@ -56,8 +56,7 @@ static const struct argp export_argp = {
 	.doc = "Print each process's figures in Prometheus's text format.\v"
 	       "Examples, the second for node_exporter's textfile collector:\n"
 	       "  fi_prof export fi_prof.data\n"
-	       "  fi_prof export --live --interval 15 -o "
-	       "textfiles/fi_prof.prom",
+	       "  fi_prof export --live --interval 15 -o fi_prof.prom",
 };
 
 /* With no job the file is left empty, so that old series end. */

@@ -38,6 +38,8 @@ static int dispatch(int argc, char **argv)
 			continue;
 		/* argp names the program after this. */
 		argv[0] = (char *) commands[i].full_name;
+		if (argc > 1 && !strcmp(argv[1], "-h"))
+			argv[1] = (char *) "--help";
 		return commands[i].run(argc, argv);
 	}
 	complain("'%s' is not a command; see 'fi_prof --help'", argv[0]);

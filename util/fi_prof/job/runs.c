@@ -152,6 +152,7 @@ static void describe_run(const struct job *job, size_t run)
 	char started[32] = "";
 	size_t count = 0;
 	struct tm local;
+	const char *id;
 	time_t seconds;
 
 	array_for_each(process, job->processes) {
@@ -163,9 +164,11 @@ static void describe_run(const struct job *job, size_t run)
 	seconds = (time_t) (first->header->opened_realtime_ns / NS_PER_S);
 	if (localtime_r(&seconds, &local))
 		strftime(started, sizeof(started), "%F %T", &local);
-	complain("  --run %zu  %s  %zu process%s  %s", run, started, count,
+	id = first->header->run[0] ? first->header->run : first->header->job;
+	complain("  --run %zu  %s  %zu process%s  %s%s%s", run, started, count,
 		 count == 1 ? "" : "es",
-		 format_excerpt(first->header->command, LONGEST_COMMAND).text);
+		 format_excerpt(first->header->command, LONGEST_COMMAND).text,
+		 id[0] ? "  id " : "", id);
 }
 
 static void list_runs(const struct job *job)
