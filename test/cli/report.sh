@@ -91,3 +91,10 @@ expect "the host in CSV" "\"'=1,\"\"\\x1b[2J\\xff\"" \
 	"$(fi_prof report --csv job | sed -n '2s/^0,1000,\(.*"\),.*/\1/p')"
 fi_prof queues job >out
 contains "the host in text" '=1,"\x1b[2J\xff' out
+
+# A table's cell may hold what the locale cannot decode.
+LC_ALL=C sed 's/node0/nöd0/' "$SRC/test/unit/format1.fiprof" >umlaut.fiprof
+LC_ALL=C timeout 60 fi_prof report umlaut.fiprof >out
+contains "a cell in the C locale" '  n\xc3\xb6d0' out
+LC_ALL=C.UTF-8 fi_prof report umlaut.fiprof >out
+contains "a cell in UTF-8" '  nöd0' out

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <stdarg.h>
+#include <wchar.h>
 
 #include <libsmartcols.h>
 
@@ -36,12 +37,36 @@ void table_end_row(struct table *table)
 	table->next = 0;
 }
 
+/* libsmartcols never finishes measuring what the locale cannot decode. */
+static char *decodable(const char *text)
+{
+	size_t left = strlen(text);
+	char *copy = xcalloc(left + 1, strlen("\\xff")), *end = copy;
+
+	while (left) {
+		size_t length = mbrlen(text, left, &(mbstate_t){ 0 });
+
+		if (length <= left) {
+			end = mempcpy(end, text, length);
+		} else {
+			end += sprintf(end, "\\x%02x", (uint8_t) *text);
+			length = 1;
+		}
+		text += length;
+		left -= length;
+	}
+	return copy;
+}
+
 void table_text(struct table *table, const char *text)
 {
+	char *cell = decodable(text);
+
 	if (!table->next)
 		table->row = must(scols_table_new_line(table->columns, NULL));
-	scols_line_set_data(table->row, table->next++, text);
+	scols_line_set_data(table->row, table->next++, cell);
 	table->next %= scols_table_get_ncols(table->columns);
+	free(cell);
 }
 
 void table_cell(struct table *table, const char *format, ...)
