@@ -47,6 +47,12 @@ __attribute__((__noreturn__)) static void broken(const char *promise)
 	abort();
 }
 
+/* why and top pause between two looks, which here would be most of a run. */
+int nanosleep(const struct timespec *duration, struct timespec *left)
+{
+	return 0;
+}
+
 static int file_holding(const uint8_t *data, size_t size)
 {
 	int fd = memfd_create("input", MFD_CLOEXEC);
