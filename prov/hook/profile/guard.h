@@ -38,13 +38,14 @@ void guard_init(struct guard *guard);
 bool guard_enter_slow(struct guard *guard);
 void guard_leave_slow(struct guard *guard);
 
-/* Enters if that takes no lock. */
-static always_inline bool guard_try(struct guard *guard)
+/*
+ * guard_try() for a thread that has entered before. If it is no longer the
+ * owner, then nobody is, so its mark on busy does no harm.
+ */
+static always_inline bool guard_retry(struct guard *guard)
 {
 	uintptr_t token = this_thread.token;
 
-	if (unlikely(LOAD_RELAXED(guard->owner) != token))
-		return false;
 	STORE_RELAXED(guard->busy, true);
 	/* Stops the compiler; the other side's membarrier stops the CPU. */
 	__atomic_signal_fence(__ATOMIC_SEQ_CST);
@@ -52,6 +53,13 @@ static always_inline bool guard_try(struct guard *guard)
 		return true;
 	__atomic_store_n(&guard->busy, false, __ATOMIC_RELEASE);
 	return false;
+}
+
+/* Enters if that takes no lock. */
+static always_inline bool guard_try(struct guard *guard)
+{
+	return likely(LOAD_RELAXED(guard->owner) == this_thread.token) &&
+	       guard_retry(guard);
 }
 
 /* Leaves after guard_try(). */

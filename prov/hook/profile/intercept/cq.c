@@ -8,12 +8,12 @@
 #include "unexpected/scout.h"
 
 static cold_path ssize_t use_idle_time(struct object *cq,
-				       struct reading reading)
+				       const struct reading *reading)
 {
-	ssize_t ret = cq->scout ? scout_idle(cq->scout, &reading) : -FI_EAGAIN;
+	ssize_t ret = cq->scout ? scout_idle(cq->scout, reading) : -FI_EAGAIN;
 
 	if (ret > 0)
-		track_entries(cq, reading.entries, reading.sources,
+		track_entries(cq, reading->entries, reading->sources,
 			      (size_t) ret);
 	else if (!ret || ret == -FI_EAGAIN)
 		object_count(cq, COUNTER_CQ_EMPTY, 1);
@@ -22,32 +22,22 @@ static cold_path ssize_t use_idle_time(struct object *cq,
 }
 
 /* Counts any read, and ends the call. */
-static __attribute__((noinline)) ssize_t finish_read(struct object *cq,
-						     void *entries,
-						     size_t count,
-						     fi_addr_t *sources,
-						     ssize_t ret)
+static __attribute__((noinline)) ssize_t finish_read(
+	struct object *cq, const struct reading *reading, ssize_t ret)
 {
 	if (ret > 0)
-		track_entries(cq, entries, sources, (size_t) ret);
+		track_entries(cq, reading->entries, reading->sources,
+			      (size_t) ret);
 	else if (!track_no_entries(cq, ret))
-		ret = use_idle_time(cq,
-				    (struct reading){ entries, count, sources,
-						      sources != NULL });
+		ret = use_idle_time(cq, reading);
 	call_leave(true);
 	return ret;
 }
 
-static __attribute__((noinline)) ssize_t read_scouted(struct object *cq,
-						      void *entries,
-						      size_t count,
-						      fi_addr_t *sources,
-						      bool from)
+static __attribute__((noinline)) ssize_t read_scouted(
+	struct object *cq, const struct reading *reading)
 {
-	struct reading reading = { entries, count, sources, from };
-
-	return finish_read(cq, entries, count, sources,
-			   scout_read(cq->scout, &reading));
+	return finish_read(cq, reading, scout_read(cq->scout, reading));
 }
 
 static always_inline ssize_t read_cq(struct fid_cq *fid, struct reading reading,
@@ -56,6 +46,8 @@ static always_inline ssize_t read_cq(struct fid_cq *fid, struct reading reading,
 	const struct hooked_simple *hooked = hooked_of(&fid->fid);
 	const struct fi_ops_cq *real = table_real(&hooked->table);
 	struct object *cq = hooked->base.object;
+	/* In memory, it costs less to keep over the call than in registers. */
+	struct reading kept = reading;
 	bool counted = false;
 	ssize_t ret;
 
@@ -63,8 +55,7 @@ static always_inline ssize_t read_cq(struct fid_cq *fid, struct reading reading,
 		return reading_try(&reading, real, fid);
 	call_enter();
 	if (scouted && unlikely(!scout_pass(cq->scout)))
-		return read_scouted(cq, reading.entries, reading.count,
-				    reading.sources, reading.from);
+		return read_scouted(cq, &kept);
 	ret = reading_try(&reading, real, fid);
 	if (scouted) {
 		counted = likely(ret == -FI_EAGAIN) && track_empty_read(cq);
@@ -74,8 +65,7 @@ static always_inline ssize_t read_cq(struct fid_cq *fid, struct reading reading,
 		guard_release(&cq->lane.guard);
 	}
 	if (!counted)
-		return finish_read(cq, reading.entries, reading.count,
-				   reading.sources, ret);
+		return finish_read(cq, &kept, ret);
 	call_leave(true);
 	return -FI_EAGAIN;
 }
@@ -121,8 +111,7 @@ static ssize_t wait_for_cq(struct fid_cq *fid, struct reading reading,
 	ret = cq->scout ? scout_wait(cq->scout, &reading, cond, timeout)
 			: reading_wait(&reading, real, fid, cond, timeout);
 	track_wake(cq, false);
-	return finish_read(cq, reading.entries, reading.count, reading.sources,
-			   ret);
+	return finish_read(cq, &reading, ret);
 }
 
 static ssize_t hook_cq_sread(struct fid_cq *fid, void *buf, size_t count,

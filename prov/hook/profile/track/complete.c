@@ -29,6 +29,12 @@ void cq_describe(struct object *cq, enum fi_cq_format format,
 		lane_open_table(&cq->lane, cq->id);
 }
 
+static always_inline void count_completed(struct queue *queue, uint64_t length)
+{
+	_Static_assert(QUEUE_BYTES == QUEUE_COMPLETED + 1, "they are a pair");
+	pair_add(&queue->counters[QUEUE_COMPLETED], 1, length);
+}
+
 /* Enters a message in the ledger, and leaves what it was in the operation. */
 static always_inline void count_received(const struct object *cq,
 					 struct queue *queue, struct rec_op *op,
@@ -37,7 +43,6 @@ static always_inline void count_received(const struct object *cq,
 {
 	uint64_t data = entry->flags & cq->data_flags ? entry->data : 0;
 	uint64_t length = entry->len, tag = REC_UNTAGGED;
-	uint64_t *counters = queue->counters;
 	struct rec_peer *peer;
 
 	if (source != FI_ADDR_NOTAVAIL && op->peer == REC_ANY_PEER &&
@@ -46,20 +51,12 @@ static always_inline void count_received(const struct object *cq,
 	if (likely(op->call >= CALL_TRECV))
 		op->tag = tag = entry->tag;
 	op->length = length;
-	counters[QUEUE_COMPLETED]++;
-	counters[QUEUE_BYTES] += length;
+	count_completed(queue, length);
 	peer = peers_get(&queue->messages, op->peer);
 	if (likely(peer))
 		peer_add_message(peer, length, tag, data);
 	else
 		track_peer_dropped(queue);
-}
-
-static always_inline void count_transmitted(struct queue *queue,
-					    const struct rec_op *op)
-{
-	queue->counters[QUEUE_COMPLETED]++;
-	queue->counters[QUEUE_BYTES] += op->length;
 }
 
 static void receive(const struct object *cq, struct op *op,
@@ -147,7 +144,7 @@ static void finish(const struct object *cq, struct lane *lane, struct op *op,
 		return;
 	}
 	if (side_of(op->rec.call) == REC_TX && !done->error)
-		count_transmitted(op->queue, &op->rec);
+		count_completed(op->queue, op->rec.length);
 	else if (side_of(op->rec.call) == REC_RX && carries_message(done))
 		receive(cq, op, done);
 	if (done->error)
@@ -263,7 +260,7 @@ static always_inline bool complete_plain(struct object *cq, enum rec_side side,
 		count_received(cq, op->queue, &op->rec, entry,
 			       source ? *source : FI_ADDR_NOTAVAIL);
 	else
-		count_transmitted(op->queue, &op->rec);
+		count_completed(op->queue, op->rec.length);
 	lane_retire(&cq->lane, op, REC_OP_DONE);
 	return true;
 }

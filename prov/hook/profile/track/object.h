@@ -39,6 +39,8 @@ struct queue {
 	/* Its peer is (addr & peer_mask) | peer_fill. */
 	uint64_t peer_mask;
 	uint64_t peer_fill;
+	/* Its last_post_ns, or 0 once a call has been refused since. */
+	uint64_t progress_ns;
 	uint32_t id;
 
 	bool has_source;    /* fi_cq_readfrom gives the sender */

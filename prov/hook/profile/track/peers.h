@@ -3,11 +3,17 @@
 #ifndef TRACK_PEERS_H
 #define TRACK_PEERS_H
 
+#include <string.h>
+
 #include "track/keyed.h"
+#include "track/pair.h"
 
 #define MAX_PEERS (UINT32_C(1) << 22)
 
+#define RECENT_PEERS 16
+
 struct peers {
+	struct rec_peer *recent[RECENT_PEERS]; /* by the low bits of the key */
 	struct keyed index;
 	struct pool pool;
 };
@@ -23,6 +29,7 @@ static inline void peers_init(struct peers *peers, enum rec_table table,
 
 static inline void peers_release(struct peers *peers)
 {
+	memset(peers->recent, 0, sizeof(peers->recent));
 	keyed_release(&peers->index);
 	pool_release(&peers->pool, &record);
 }
@@ -31,16 +38,21 @@ static inline void peers_release(struct peers *peers)
 static always_inline struct rec_peer *peers_get(struct peers *peers,
 						uint64_t key)
 {
-	struct rec_peer *peer = keyed_find(&peers->index, key);
+	struct rec_peer **recent = &peers->recent[key % RECENT_PEERS];
+	struct rec_peer *peer = *recent;
 
-	return likely(peer) ? peer
-			    : keyed_add(&peers->index, key, &peers->pool);
+	if (likely(peer && peer->key == key))
+		return peer;
+	peer = keyed_find(&peers->index, key);
+	if (unlikely(!peer))
+		peer = keyed_add(&peers->index, key, &peers->pool);
+	*recent = peer;
+	return peer;
 }
 
 static always_inline void peer_add(struct rec_peer *peer, uint64_t bytes)
 {
-	peer->messages++;
-	peer->bytes += bytes;
+	pair_add(&peer->messages, 1, bytes);
 }
 
 static always_inline void peer_add_message(struct rec_peer *peer,
@@ -50,7 +62,8 @@ static always_inline void peer_add_message(struct rec_peer *peer,
 	peer_add(peer, bytes);
 	peer->tag_sum += tag;
 	peer->tag_check += rec_tag_check(tag);
-	peer->data_sum += (uint32_t) data;
+	if (data)
+		peer->data_sum += (uint32_t) data;
 }
 
 #endif

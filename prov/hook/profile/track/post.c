@@ -54,6 +54,7 @@ static void extend_eagain_run(struct queue *queue, const struct rec_op *op)
 	attempt->length = op->length;
 	attempt->call = op->call;
 	queue->counters[QUEUE_EAGAIN_RUN]++;
+	queue->progress_ns = 0;
 }
 
 static void count_refusal(struct queue *queue, enum call_id call, struct op *op,

@@ -99,26 +99,21 @@ static always_inline void describe_op(struct rec_op *op,
 				      enum call_id call,
 				      const struct post *post, uint8_t flags)
 {
-	op->context = (uintptr_t) post->context;
-	op->buffer = (uintptr_t) post->buf;
-	op->length = post->len;
-	op->peer = post_peer(queue, call, post);
-	op->tag = post->tag;
-	op->ignore = post->ignore;
+	pair_set(&op->context, (uintptr_t) post->context,
+		 (uintptr_t) post->buf);
+	pair_set(&op->length, post->len, post_peer(queue, call, post));
+	pair_set(&op->tag, post->tag, post->ignore);
 	op->endpoint = queue->id;
 	op->call = (uint8_t) call;
 	op->flags = op_flags(call, post->flags) | flags;
 }
 
-/* What describe_op() sets, word by word: it was only just written so. */
+/* What describe_op() sets. */
 static always_inline void op_copy(struct rec_op *op, const struct rec_op *note)
 {
-	op->context = note->context;
-	op->buffer = note->buffer;
-	op->length = note->length;
-	op->peer = note->peer;
-	op->tag = note->tag;
-	op->ignore = note->ignore;
+	pair_set(&op->context, note->context, note->buffer);
+	pair_set(&op->length, note->length, note->peer);
+	pair_set(&op->tag, note->tag, note->ignore);
 	op->endpoint = note->endpoint;
 	op->call = note->call;
 	op->flags = note->flags;
@@ -129,8 +124,8 @@ static always_inline void list_op(struct op *op, struct queue *queue,
 				  struct lane *lane, struct op **bucket,
 				  struct rec_op *note)
 {
-	op->rec.time_ns = lane->now;
-	op->rec.serial = note->serial = ++lane->serial;
+	note->serial = ++lane->serial;
+	pair_set(&op->rec.time_ns, lane->now, note->serial);
 	op->queue = queue;
 	bucket_append(bucket, op);
 	RECORD_PUBLISH(op->rec.state, REC_OP_PENDING);
@@ -220,8 +215,10 @@ static always_inline void count_progress(struct queue *queue, struct lane *lane,
 {
 	if (unlikely(lane->serial >= lane->next_stamp))
 		lane_stamp(lane, op);
-	queue->counters[QUEUE_EAGAIN_RUN] = 0;
-	queue->rec->last_post_ns = lane->now;
+	if (unlikely(queue->progress_ns != lane->now)) {
+		queue->rec->last_post_ns = queue->progress_ns = lane->now;
+		queue->counters[QUEUE_EAGAIN_RUN] = 0;
+	}
 	count_peer(queue, call, op);
 }
 
@@ -253,8 +250,7 @@ static always_inline void count_unlisted(struct queue *queue, struct lane *lane,
 		return;
 	op = likely(lane->buckets) ? &lane_recycle(lane)->rec : &unkept;
 	op_copy(op, note);
-	op->time_ns = lane->now;
-	op->serial = ++lane->serial;
+	pair_set(&op->time_ns, lane->now, ++lane->serial);
 	op->flags &= (uint8_t) ~REC_OP_POSTING;
 	RECORD_PUBLISH(op->state, REC_OP_SILENT);
 	queue->counters[note->flags & REC_OP_POSTING ? QUEUE_DROPPED
@@ -267,8 +263,9 @@ static always_inline void track_end(struct queue *queue, enum call_id call,
 				    ssize_t ret)
 {
 	struct lane *lane = queue->lane;
+	struct guard *guard = &lane->guard;
 
-	if (unlikely(ret || !guard_try(&lane->guard))) {
+	if (unlikely(ret || !(op ? guard_retry(guard) : guard_try(guard)))) {
 		track_end_slow(queue, call, op, note, ret);
 		return;
 	}
@@ -277,7 +274,7 @@ static always_inline void track_end(struct queue *queue, enum call_id call,
 		count_pending(queue, lane, call, op);
 	else
 		count_unlisted(queue, lane, call, note);
-	guard_release(&lane->guard);
+	guard_release(guard);
 }
 
 /* At level counts, all that there is to do: after the call. */
