@@ -8,8 +8,6 @@
 
 #include "record/snapshot.h"
 
-#define ORDER(one, other) (((one) > (other)) - ((one) < (other)))
-
 struct parser {
 	struct snapshot *snapshot;
 	struct snap_error *error;
@@ -93,11 +91,6 @@ static inline bool append(const struct parser *parser, void *array,
 
 #define APPEND(parser, array, item) \
 	append(parser, &(array).at, &(array).count, item, sizeof(*(array).at))
-
-#define SORT(array, compare)                                     \
-	((array).count > 1 ? qsort((array).at, (array).count,    \
-				   sizeof(*(array).at), compare) \
-			   : (void) 0)
 
 /* A block can outlive its owner in a copy taken while an object closed. */
 static struct snap_object *object_of(const struct parser *parser, uint32_t id)
@@ -285,8 +278,8 @@ static bool read_blocks(struct parser *parser, bool objects)
 
 static int by_id(const void *one, const void *other)
 {
-	return ORDER(((const struct snap_object *) one)->id,
-		     ((const struct snap_object *) other)->id);
+	return COMPARE(((const struct snap_object *) one)->id,
+		       ((const struct snap_object *) other)->id);
 }
 
 /* An endpoint's two sides may count their posts on different CQs. */
@@ -295,33 +288,33 @@ static int by_end(const void *left, const void *right)
 	const struct rec_op *one = left, *other = right;
 
 	return one->time_ns != other->time_ns
-		       ? ORDER(one->time_ns, other->time_ns)
-		       : ORDER(one->serial, other->serial);
+		       ? COMPARE(one->time_ns, other->time_ns)
+		       : COMPARE(one->serial, other->serial);
 }
 
 static int by_post(const void *one, const void *other)
 {
-	return ORDER(((const struct rec_op *) one)->serial,
-		     ((const struct rec_op *) other)->serial);
+	return COMPARE(((const struct rec_op *) one)->serial,
+		       ((const struct rec_op *) other)->serial);
 }
 
 /* Peers and addresses both start with their key. */
 static int by_key(const void *one, const void *other)
 {
-	return ORDER(*(const uint64_t *) one, *(const uint64_t *) other);
+	return COMPARE(*(const uint64_t *) one, *(const uint64_t *) other);
 }
 
 static int by_sight(const void *one, const void *other)
 {
-	return ORDER(((const struct rec_message *) one)->serial,
-		     ((const struct rec_message *) other)->serial);
+	return COMPARE(((const struct rec_message *) one)->serial,
+		       ((const struct rec_message *) other)->serial);
 }
 
 static void trim_history(struct snap_ops *history)
 {
 	struct rec_op *kept;
 
-	SORT(*history, by_end);
+	ARRAY_SORT(*history, by_end);
 	if (history->count > REC_HISTORY) {
 		memmove(history->at, history->at + history->count - REC_HISTORY,
 			REC_HISTORY * sizeof(*kept));
@@ -330,7 +323,7 @@ static void trim_history(struct snap_ops *history)
 		if (kept)
 			history->at = kept;
 	}
-	SORT(*history, by_post);
+	ARRAY_SORT(*history, by_post);
 }
 
 static bool keep_addresses(const struct parser *parser,
@@ -354,18 +347,18 @@ static bool keep_addresses(const struct parser *parser,
 	}
 	/* Each of many ranks may list all the others, usually in order. */
 	if (!sorted)
-		SORT(book->addresses, by_key);
+		ARRAY_SORT(book->addresses, by_key);
 	return true;
 }
 
 static bool finish_object(const struct parser *parser,
 			  struct snap_object *object)
 {
-	SORT(object->pending, by_post);
+	ARRAY_SORT(object->pending, by_post);
 	trim_history(&object->history);
 	for (size_t table = 0; table < REC_TABLES; table++)
-		SORT(object->peers[table], by_key);
-	SORT(object->messages, by_sight);
+		ARRAY_SORT(object->peers[table], by_key);
+	ARRAY_SORT(object->messages, by_sight);
 	return keep_addresses(parser, object);
 }
 
@@ -391,7 +384,7 @@ static bool parse(struct parser *parser)
 	nics_init(&snapshot->nics);
 	if (!read_blocks(parser, true))
 		return false;
-	SORT(snapshot->objects, by_id);
+	ARRAY_SORT(snapshot->objects, by_id);
 	for (size_t i = 1; i < snapshot->objects.count; i++)
 		if (snapshot->objects.at[i - 1].id ==
 		    snapshot->objects.at[i].id)

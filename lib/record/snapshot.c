@@ -141,7 +141,7 @@ static int compare_id(const void *id, const void *object)
 	uint32_t wanted = *(const uint32_t *) id;
 	uint32_t found = ((const struct snap_object *) object)->id;
 
-	return (wanted > found) - (wanted < found);
+	return COMPARE(wanted, found);
 }
 
 const struct snap_object *snapshot_object(const struct snapshot *snapshot,
@@ -184,7 +184,7 @@ static int compare_peer(const void *peer, const void *address)
 	uint64_t wanted = *(const uint64_t *) peer;
 	uint64_t found = ((const struct snap_address *) address)->peer;
 
-	return (wanted > found) - (wanted < found);
+	return COMPARE(wanted, found);
 }
 
 const struct snap_address *snapshot_address(const struct snapshot *snapshot,

@@ -19,3 +19,5 @@ spy track other:claim nothing
 spy sample mock:claim peeks
 spy track mock:peek peeks
 spy track mock:claim claims
+spy track efa:claim discards 2>err
+contains "a failed close" "had been discarded" err

@@ -3,7 +3,7 @@
  * The calls that the hook adds, as the mock provider sees them while one
  * message waits.
  *
- * usage: spy nothing|peeks|claims
+ * usage: spy nothing|peeks|claims|discards
  */
 #include <pthread.h>
 #include <string.h>
@@ -20,7 +20,8 @@
 static struct port *port;
 static pthread_t application;
 static bool waiting = true;
-static unsigned int peeks, claims, reads;
+static unsigned int peeks, claims, collected, reads;
+static bool refuse_close;
 
 static ssize_t peek(const struct fi_msg_tagged *msg, uint64_t flags)
 {
@@ -47,6 +48,10 @@ static ssize_t spy(const struct mock_call *call)
 	reads += strncmp(call->name, "cq_read", strlen("cq_read")) == 0;
 	if (strcmp(call->name, "trecvmsg") == 0 && call->args[1] & FI_PEEK)
 		return peek((const void *) call->args[0], call->args[1]);
+	if (strcmp(call->name, "trecvmsg") == 0 && call->args[1] & FI_CLAIM)
+		collected++;
+	if (strcmp(call->name, "close") == 0 && refuse_close)
+		return -FI_EBUSY;
 	return MOCK_PASS;
 }
 
@@ -94,13 +99,33 @@ static void check_reads(void)
 	REQUIRE(cost_of_read(&port->ep->fid, false));
 }
 
+/* A claim that has been discarded must not be collected again. */
+static void check_failed_close(void)
+{
+	struct fi_context2 context;
+	char buffer[LENGTH];
+
+	refuse_close = mock.hold = true;
+	EXPECT(fi_close(&port->ep->fid), -FI_EBUSY);
+	refuse_close = mock.hold = false;
+	EXPECT(collected, 1);
+	EXPECT(seen(COUNTER_UNEXP_COUNT), 0);
+	CHECK(fi_trecv(port->ep, buffer, LENGTH, NULL, FI_ADDR_UNSPEC, TAG, 0,
+		       &context));
+	EXPECT(collected, 1);
+}
+
 int main(int argc, char **argv)
 {
-	struct fi_info *hints = net_hints("mock");
-	bool looks;
+	struct fi_info *hints;
+	bool looks, discards;
 
 	REQUIRE(argc == 2);
 	looks = strcmp(argv[1], "nothing") != 0;
+	discards = strcmp(argv[1], "discards") == 0;
+	if (discards)
+		mock.name = "efa";
+	hints = net_hints(mock.name);
 	application = pthread_self();
 	hints->domain_attr->threading = FI_THREAD_DOMAIN;
 	port = port_open(net_open(hints), NULL);
@@ -112,11 +137,13 @@ int main(int argc, char **argv)
 	while (looks && !seen(COUNTER_UNEXP_COUNT));
 	if (claims)
 		check_reads();
+	if (discards)
+		check_failed_close();
 	net_close(port->net);
 
 	EXPECT(seen(COUNTER_UNEXP_PEEKS), peeks);
-	EXPECT(seen(COUNTER_UNEXP_LEFT), looks);
-	EXPECT(claims, strcmp(argv[1], "claims") == 0);
+	EXPECT(seen(COUNTER_UNEXP_LEFT), looks && !discards);
+	EXPECT(claims, discards || strcmp(argv[1], "claims") == 0);
 	if (!looks) {
 		EXPECT(peeks, 0);
 		EXPECT(reads, POLLS);

@@ -71,7 +71,10 @@ static bool read_string(const char *name, char *text, size_t size)
 	while (length && isspace((unsigned char) value[length - 1]))
 		length--;
 	if (length >= size) {
-		reject(name, value, "shorter");
+		char wanted[48];
+
+		snprintf(wanted, sizeof(wanted), "at most %zu bytes", size - 1);
+		reject(name, value, wanted);
 		return false;
 	}
 	memcpy(text, value, length);

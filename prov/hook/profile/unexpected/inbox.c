@@ -192,6 +192,23 @@ void inbox_forget(struct node *node)
 	node_give(node);
 }
 
+bool inbox_drop_discarded(struct watch *watch)
+{
+	struct node *node, *after;
+	bool any = false;
+
+	begin_change(watch);
+	list_for_each_safe(node, after, &watch->inbox.all, in_all) {
+		/* Its entry may be yet to come, so it is no spare. */
+		if (node->role == ROLE_LEFT) {
+			unlist(node);
+			any = true;
+		}
+	}
+	guard_leave(guard_of(watch));
+	return any;
+}
+
 void inbox_copy(struct node *to, const struct node *from)
 {
 	guard_enter(guard_of(to->watch));

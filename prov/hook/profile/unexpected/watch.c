@@ -267,6 +267,9 @@ void watch_closed(struct watch *watch, int ret)
 		return;
 	if (ret) {
 		watch->closing = false;
+		if (inbox_drop_discarded(watch))
+			guest_warn("fi_close failed after the endpoint's "
+				   "unexpected messages had been discarded");
 	} else {
 		watch->closed = true;
 		scout->tracking -= watch->tracking;
