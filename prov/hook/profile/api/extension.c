@@ -8,6 +8,7 @@
 #include "api/nic.h"
 #include "api/pending.h"
 #include "api/reading.h"
+#include "api/sized.h"
 #include "params.h"
 
 /* The sizes of the first release, which every later one accepts. */
@@ -133,14 +134,6 @@ static int describe(struct handle *handle, const struct variable *variable,
 	return 0;
 }
 
-static void present(struct fi_profile_info *filled,
-		    struct fi_profile_info *info)
-{
-	filled->size = info->size;
-	memset(info, 0, filled->size);
-	memcpy(info, filled, MIN(filled->size, sizeof(*filled)));
-}
-
 static int describe_var(struct fid_profile *prof, uint32_t id,
 			struct fi_profile_info *info)
 {
@@ -157,7 +150,7 @@ static int describe_var(struct fid_profile *prof, uint32_t id,
 	if (!ret)
 		ret = describe(handle, variable, &filled);
 	if (!ret)
-		present(&filled, info);
+		sized_put(info, 0, &filled, sizeof(filled));
 	return ret;
 }
 
@@ -192,7 +185,7 @@ static int describe_event(struct fid_profile *prof, uint32_t id,
 	filled.var_class = FI_PROFILE_CLASS_GENERIC;
 	filled.unit = FI_PROFILE_UNIT_NONE;
 	filled.scope = FI_PROFILE_SCOPE_ENDPOINT;
-	present(&filled, info);
+	sized_put(info, 0, &filled, sizeof(filled));
 	return 0;
 }
 
@@ -221,15 +214,10 @@ static ssize_t query_list(struct fid_profile *prof, void *list, size_t *count,
 	return (ssize_t) MIN(*count, room);
 }
 
-static ssize_t fill_pending(struct object *object, void *list, size_t room)
-{
-	return pending_list(object, list, room);
-}
-
 static ssize_t query_pending(struct fid_profile *prof,
 			     struct fi_profile_op *list, size_t *count)
 {
-	return query_list(prof, list, count, LEAST_OP, fill_pending);
+	return query_list(prof, list, count, LEAST_OP, pending_list);
 }
 
 static ssize_t query_nics(struct fid_profile *prof, struct fi_profile_nic *list,

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
-#include <string.h>
-
 #include <rdma/fi_errno.h>
 
 #include "api/nic.h"
+#include "api/sized.h"
 #include "nic/counter.h"
 #include "nic/verdict.h"
 #include "nic/tracker.h"
@@ -17,17 +16,6 @@ _Static_assert((int) FI_PROFILE_FAR == (int) LOCALITY_FAR &&
 	       "the public numbers are the library's");
 _Static_assert(FI_PROFILE_SET_SIZE >= REC_SET_BITS / 32 * sizeof("0x12345678"),
 	       "any mask fits");
-
-/* Each entry starts with its size, and the first gives that of them all. */
-static void put_entry(void *list, size_t index, void *entry, size_t known)
-{
-	size_t size = *(size_t *) list;
-	char *place = (char *) list + index * size;
-
-	*(size_t *) entry = size;
-	memset(place, 0, size);
-	memcpy(place, entry, MIN(size, known));
-}
 
 static void describe_place(struct fi_profile_nic *entry,
 			   const struct nics *nics, const struct rec_nic *nic)
@@ -91,7 +79,7 @@ ssize_t nic_fill_list(struct object *object, void *list, size_t room)
 	nics_for_each(nic, view.nics, view.mask) {
 		if (count < room) {
 			describe(&entry, view.nics, nic);
-			put_entry(list, count, &entry, sizeof(entry));
+			sized_put(list, count, &entry, sizeof(entry));
 		}
 		count++;
 	}
@@ -114,7 +102,7 @@ static void put_counter(void *list, size_t index, const struct nic_view *view,
 	};
 
 	SET_TEXT(entry.name, counter->name);
-	put_entry(list, index, &entry, sizeof(entry));
+	sized_put(list, index, &entry, sizeof(entry));
 }
 
 ssize_t nic_fill_counters(struct object *object, void *list, size_t room)

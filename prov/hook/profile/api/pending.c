@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <stdlib.h>
-#include <string.h>
 
 #include <rdma/fi_errno.h>
 
 #include "api/pending.h"
+#include "api/sized.h"
 #include "track/view.h"
 
 /* An operation, copied so that writers can go on. */
@@ -47,12 +47,11 @@ static uint64_t completion_flags(const struct rec_op *op)
 	       (op->flags & REC_OP_MULTI_RECV ? FI_MULTI_RECV : 0);
 }
 
-static void present(const struct sighting *seen, uint64_t now, void *out,
-		    size_t size)
+static void present(const struct sighting *seen, uint64_t now, void *list,
+		    size_t index)
 {
 	const struct rec_op *op = &seen->op;
-	const struct fi_profile_op filled = {
-		.size = size,
+	struct fi_profile_op filled = {
 		.call = call_descs[op->call].name,
 		.flags = completion_flags(op),
 		.context = (void *) (uintptr_t) op->context,
@@ -64,13 +63,7 @@ static void present(const struct sighting *seen, uint64_t now, void *out,
 		.age_ns = elapsed(op->time_ns, now),
 	};
 
-	memset(out, 0, size);
-	memcpy(out, &filled, MIN(size, sizeof(filled)));
-}
-
-static int compare(uint64_t one, uint64_t other)
-{
-	return (one > other) - (one < other);
+	sized_put(list, index, &filled, sizeof(filled));
 }
 
 static int by_post(const void *left, const void *right)
@@ -78,14 +71,14 @@ static int by_post(const void *left, const void *right)
 	const struct sighting *one = left, *other = right;
 
 	if (one->lane != other->lane)
-		return compare((uintptr_t) one->lane, (uintptr_t) other->lane);
-	return compare(one->op.serial, other->op.serial);
+		return COMPARE((uintptr_t) one->lane, (uintptr_t) other->lane);
+	return COMPARE(one->op.serial, other->op.serial);
 }
 
 static int by_age(const void *left, const void *right)
 {
 	const struct sighting *one = left, *other = right;
-	int order = compare(one->op.time_ns, other->op.time_ns);
+	int order = COMPARE(one->op.time_ns, other->op.time_ns);
 
 	return order ? order : by_post(left, right);
 }
@@ -129,12 +122,11 @@ static size_t collect(const struct pause *pause, const struct object *root,
 	return count;
 }
 
-ssize_t pending_list(struct object *root, struct fi_profile_op *list,
-		     size_t room)
+ssize_t pending_list(struct object *root, void *list, size_t room)
 {
 	struct sighting *seen = NULL;
 	struct pause pause;
-	size_t count, stride;
+	size_t count;
 	uint64_t now;
 
 	registry_lock();
@@ -151,9 +143,8 @@ ssize_t pending_list(struct object *root, struct fi_profile_op *list,
 
 	now = clock_ns(CLOCK_MONOTONIC);
 	sort_oldest_first(seen, count);
-	stride = list->size;
 	for (size_t i = 0; i < MIN(count, room); i++)
-		present(&seen[i], now, (char *) list + i * stride, stride);
+		present(&seen[i], now, list, i);
 	free(seen);
 	return (ssize_t) count;
 }
@@ -204,6 +195,6 @@ bool pending_find(struct object *root, const void *context,
 	view_resume(&pause);
 	registry_unlock();
 	if (oldest.lane)
-		present(&oldest, clock_ns(CLOCK_MONOTONIC), op, op->size);
+		present(&oldest, clock_ns(CLOCK_MONOTONIC), op, 0);
 	return oldest.lane != NULL;
 }

@@ -8,11 +8,10 @@
 #include "track/object.h"
 
 /*
- * Writes the oldest, up to room, each in list->size bytes. Returns how many
- * there are, or -FI_ENOMEM.
+ * Writes the oldest, up to room, as a list of struct fi_profile_op. Returns how
+ * many there are, or -FI_ENOMEM.
  */
-ssize_t pending_list(struct object *root, struct fi_profile_op *list,
-		     size_t room);
+ssize_t pending_list(struct object *root, void *list, size_t room);
 
 /* Writes the oldest with the context in op->size bytes, if there is one. */
 bool pending_find(struct object *root, const void *context,

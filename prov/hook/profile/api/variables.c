@@ -321,7 +321,7 @@ static int compare_id(const void *key, const void *member)
 	uint32_t wanted = *(const uint32_t *) key;
 	uint32_t id = ((const struct variable *) member)->id;
 
-	return (wanted > id) - (wanted < id);
+	return COMPARE(wanted, id);
 }
 
 const struct variable *variable_by_id(uint32_t id)
