@@ -6,7 +6,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from functools import cache, partial
 
@@ -21,6 +20,7 @@ CEILINGS = {("counts", "FI_THREAD_DOMAIN"): 0.8,
             ("full", "FI_THREAD_SAFE"): 2.0}
 MANY = 100_000
 ADDRESS_BYTES = 16
+NS_PER_MS = 1_000_000
 
 
 def spread(values, digits=2):
@@ -147,6 +147,20 @@ def case_held():
           [[f"{(many - few) / MANY:.0f}", verdict([(many - few) / MANY], 200)]])
 
 
+def case_sampling():
+    rows = []
+    for waiting in (0, 100, 10_000):
+        workers = [Held(variant, waiting, "idle") for variant in ("none", "full")]
+        runs = [[worker.slice(1000) / NS_PER_MS * 100 for worker in workers]
+                for _ in range(5)]
+        share = [sampled - plain for plain, sampled in runs]
+        rows.append([f"{waiting:,}", spread(share), verdict(share, 1)])
+        for worker in workers:
+            worker.finish()
+    table("The time that sampling takes from a process that polls shm",
+          ["messages waiting", "percent", "ceiling"], rows)
+
+
 def case_threads():
     shapes = {"1 thread": (),
               "2 threads, an endpoint each": ("--two-threads",),
@@ -162,31 +176,34 @@ def case_threads():
               for level in LEVELS)] for shape in shapes])
 
 
-def read_often(pid, stop):
-    while not stop.is_set():
-        started = time.monotonic()
-        subprocess.run(["taskset", "-c", str(CPUS[0]), "fi_prof", "report",
-                        str(pid)], stdout=subprocess.DEVNULL, check=True)
-        stop.wait(started + 0.1 - time.monotonic())
+def slice_while_reading(worker, count, target):
+    """One slice, during which fi_prof reads the target once."""
+    with subprocess.Popen(["taskset", "-c", str(CPUS[0]), "fi_prof", "report",
+                           str(target.process.pid)],
+                          stdout=subprocess.DEVNULL) as reader:
+        taken = worker.slice(count)
+    if reader.returncode:
+        raise SystemExit("fi_prof could not read the process")
+    return taken
 
 
 def case_reader():
-    worker = Loop("full")
-    count = int(2e8 / worker.slice(160_000)) // 16 * 16
-    slowdown = []
-    for _ in range(15):
-        alone = worker.slice(count)
-        stop = threading.Event()
-        reader = threading.Thread(target=read_often,
-                                  args=(worker.process.pid, stop))
-        reader.start()
-        slowdown.append(worker.slice(count) / alone)
-        stop.set()
-        reader.join()
-    worker.finish()
+    """Reading an idle twin shows what is only the cost of a busy neighbour."""
+    alone, beside = [], []
+    for _ in range(5):
+        worker, twin = Loop("full"), Loop("full")
+        count = int(1e8 / worker.slice(160_000)) // 16 * 16
+        turns = [(worker.slice(count), slice_while_reading(worker, count, worker),
+                  slice_while_reading(worker, count, twin)) for _ in range(40)]
+        alone.append(statistics.median(turn[1] / turn[0] for turn in turns))
+        beside.append(statistics.median(turn[1] / turn[2] for turn in turns))
+        worker.finish()
+        twin.finish()
     table("A process that fi_prof reads ten times a second",
-          ["time ratio", "ceiling"],
-          [[spread(slowdown, 3), verdict(slowdown, 1.01)]])
+          ["time, as a ratio to", "", "ceiling"],
+          [["no reader", spread(alone, 3), verdict(alone, 1.01)],
+           ["a reader of another process", spread(beside, 3),
+            verdict(beside, 1.01)]])
 
 
 def case_mpi():

@@ -3,10 +3,11 @@
  * Receives from a long unexpected queue on shm. Each message has a tag of its
  * own, and is sent again once it is received, so the queue keeps its length.
  *
- * usage: held COUNT oldest|random|masked|absent
+ * usage: held COUNT oldest|random|masked|absent|idle
  *
  * Answers each order with the nanoseconds spent in posting receives, and the
- * end of the orders with the bytes of heap and record in use.
+ * end of the orders with the bytes of heap and record in use. With idle it only
+ * polls, a millisecond for each, and answers with the time of the slow polls.
  */
 #include <malloc.h>
 
@@ -14,6 +15,7 @@
 #include "unexpected/cluster.h"
 #include "worker.h"
 
+#define SLOW_POLL_NS NS_PER_US
 #define MASKED_BIT (UINT64_C(1) << 40)
 
 static struct cluster cluster;
@@ -50,6 +52,22 @@ static uint64_t timed_receive(uint64_t tag, uint64_t ignore, bool present)
 	return elapsed;
 }
 
+static uint64_t poll_idly(void)
+{
+	uint64_t now = clock_ns(CLOCK_MONOTONIC), slow = 0;
+	struct fi_profile_entry stray;
+
+	for (uint64_t end = now + NS_PER_MS; now < end;) {
+		uint64_t before = now;
+
+		EXPECT(member_read(receiver, &stray, 1), 0);
+		now = clock_ns(CLOCK_MONOTONIC);
+		if (now - before > SLOW_POLL_NS)
+			slow += now - before;
+	}
+	return slow;
+}
+
 static uint64_t receive_one(const char *pattern, uint64_t held)
 {
 	static unsigned short dice[3];
@@ -70,9 +88,11 @@ int main(int argc, char **argv)
 	struct shape shape = { .provider = "shm", .directed = true };
 	uint64_t held, count, memory;
 	struct mallinfo2 heap;
+	bool idle;
 
 	REQUIRE(argc == 3);
 	held = strtoull(argv[1], NULL, 10);
+	idle = strcmp(argv[2], "idle") == 0;
 	cluster_open(&cluster, &shape, 2);
 	for (uint64_t tag = 0; tag < held; tag++)
 		send_early(tag);
@@ -81,14 +101,18 @@ int main(int argc, char **argv)
 		uint64_t elapsed = 0;
 
 		while (count--)
-			elapsed += receive_one(argv[2], held);
+			elapsed +=
+				idle ? poll_idly() : receive_one(argv[2], held);
 		answer(elapsed);
 	}
 
 	heap = mallinfo2();
 	memory = heap.uordblks + heap.hblkhd;
 	if (getenv("FI_HOOK")) {
-		EXPECT(seen(COUNTER_UNEXP_COUNT), held);
+		if (idle)
+			REQUIRE(seen(COUNTER_UNEXP_PEEKS));
+		else
+			EXPECT(seen(COUNTER_UNEXP_COUNT), held);
 		memory += observe()->header.size;
 	}
 	/* No close, which takes shm minutes with so many waiting. */
