@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 """The benchmark's cases. A figure is a median over runs, then their range."""
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -149,14 +150,11 @@ def case_held():
 
 def case_sampling():
     rows = []
-    for waiting in (0, 100, 10_000):
-        workers = [Held(variant, waiting, "idle") for variant in ("none", "full")]
-        runs = [[worker.slice(1000) / NS_PER_MS * 100 for worker in workers]
-                for _ in range(5)]
-        share = [sampled - plain for plain, sampled in runs]
+    for waiting in (0, 10_000):
+        worker = Held("full", waiting, "idle")
+        share = [worker.slice(2000) / NS_PER_MS * 100 for _ in range(7)]
         rows.append([f"{waiting:,}", spread(share), verdict(share, 1)])
-        for worker in workers:
-            worker.finish()
+        worker.finish()
     table("The time that sampling takes from a process that polls shm",
           ["messages waiting", "percent", "ceiling"], rows)
 
@@ -250,8 +248,10 @@ def run_hpcc(variant):
 
 def case_hpcc():
     variants = ("full", "track")
-    runs = [{variant: run_hpcc(variant) for variant in ("none", *variants)}
-            for _ in range(3)]
+    shuffler = random.Random(1)
+    runs = [{variant: run_hpcc(variant)
+             for variant in shuffler.sample(("none", *variants), 3)}
+            for _ in range(9)]
     table("HPC Challenge, Open MPI on tcp;ofi_rxm: time as a ratio to no hook",
           ["s with no hook", *variants],
           [[spread([run["none"] for run in runs]),

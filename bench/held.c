@@ -7,7 +7,8 @@
  *
  * Answers each order with the nanoseconds spent in posting receives, and the
  * end of the orders with the bytes of heap and record in use. With idle it only
- * polls, a millisecond for each, and answers with the time of the slow polls.
+ * polls, a millisecond for each, and answers with the time of those that
+ * peeked.
  */
 #include <malloc.h>
 
@@ -52,9 +53,18 @@ static uint64_t timed_receive(uint64_t tag, uint64_t ignore, bool present)
 	return elapsed;
 }
 
+static bool has_peeked(void)
+{
+	static uint64_t peeks;
+	uint64_t before = peeks;
+
+	peeks = seen(COUNTER_UNEXP_PEEKS);
+	return peeks != before;
+}
+
 static uint64_t poll_idly(void)
 {
-	uint64_t now = clock_ns(CLOCK_MONOTONIC), slow = 0;
+	uint64_t now = clock_ns(CLOCK_MONOTONIC), peeking = 0;
 	struct fi_profile_entry stray;
 
 	for (uint64_t end = now + NS_PER_MS; now < end;) {
@@ -62,10 +72,13 @@ static uint64_t poll_idly(void)
 
 		EXPECT(member_read(receiver, &stray, 1), 0);
 		now = clock_ns(CLOCK_MONOTONIC);
-		if (now - before > SLOW_POLL_NS)
-			slow += now - before;
+		if (now - before < SLOW_POLL_NS)
+			continue;
+		if (has_peeked())
+			peeking += now - before;
+		now = clock_ns(CLOCK_MONOTONIC);
 	}
-	return slow;
+	return peeking;
 }
 
 static uint64_t receive_one(const char *pattern, uint64_t held)
