@@ -39,11 +39,18 @@ done <<'END'
 END
 
 for bad in "" "--level most true" "--max-held 3000001 true" "--stall -1 true" \
-	"--id $(printf %064d 0) true" "--nonsense true"; do
+	"--nonsense true"; do
 	# shellcheck disable=SC2086 # the options' words
 	expect "status of run $bad" 2 "$(status fi_prof run $bad)"
 	[ -s err ] || fail "run $bad: no cause"
 done
+
+longest=$(printf %063d 0)
+expect "the longest id" "$longest" "$(variable FI_PROFILE_RUN --id "$longest")"
+expect "status with too long an id" 0 \
+	"$(status variable FI_PROFILE_RUN --id "${longest}0")"
+grep -q 'at most 63 bytes' err || fail "silent about too long an id"
+lacks "too long an id" "$longest" out
 
 expect "exit status" 42 "$(status fi_prof run sh -c 'echo hello; exit 42')"
 expect "standard output" hello "$(<out)"

@@ -77,16 +77,6 @@ static void set_text(const struct argp_state *state, const char *option,
 	setenv(variable, text, true);
 }
 
-static void set_id(const struct argp_state *state, const char *text)
-{
-	char *id = trimmed(text);
-
-	if (strlen(id) > LONGEST_ID)
-		argp_error(state, "--id takes at most %zu bytes", LONGEST_ID);
-	set_text(state, "--id", "FI_PROFILE_RUN", id);
-	free(id);
-}
-
 static void set_count(const struct argp_state *state, const char *option,
 		      const char *variable, const char *text)
 {
@@ -151,7 +141,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 		set_text(state, "--try", "FI_PROFILE_TRY", arg);
 		break;
 	case OPTION_ID:
-		set_id(state, arg);
+		set_text(state, "--id", "FI_PROFILE_RUN", arg);
 		break;
 	case ARGP_KEY_ARGS:
 		run->command = state->argv + state->next;
@@ -205,9 +195,16 @@ static void name_run(struct run *run)
 	uint64_t now = clock_ns(CLOCK_REALTIME), random = now;
 	char *given = trimmed(getenv("FI_PROFILE_RUN") ?: "");
 
+	/* A name is no reason to lose a job its turn in the queue. */
+	if (strlen(given) > LONGEST_ID) {
+		complain("ignoring the run's id: it must be at most %zu bytes",
+			 LONGEST_ID);
+		unsetenv("FI_PROFILE_RUN");
+		given[0] = '\0';
+	}
 	if (run->rank != REC_NO_RANK || given[0]) {
 		run->earliest_ns = now;
-		SET_TEXT(run->id, strlen(given) <= LONGEST_ID ? given : "");
+		SET_TEXT(run->id, given);
 	} else {
 		getentropy(&random, sizeof(random));
 		snprintf(run->id, sizeof(run->id), "%016" PRIx64, random);
