@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only */
 #include <ctype.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -46,10 +47,15 @@ void params_define(void)
 				FI_PARAM_STRING, "%s", definitions[i].help);
 }
 
-static void reject(const char *name, const char *value, const char *wanted)
+static printf_like(3, 4) void reject(const char *name, const char *value,
+				     const char *format, ...)
 {
-	char upper[16] = "";
+	char upper[16] = "", wanted[64];
+	va_list arguments;
 
+	va_start(arguments, format);
+	vsnprintf(wanted, sizeof(wanted), format, arguments);
+	va_end(arguments);
 	for (size_t i = 0; name[i] && i + 1 < sizeof(upper); i++)
 		upper[i] = (char) toupper((unsigned char) name[i]);
 	guest_warn("ignoring FI_PROFILE_%s='%.80s': it must be %s", upper,
@@ -71,10 +77,7 @@ static bool read_string(const char *name, char *text, size_t size)
 	while (length && isspace((unsigned char) value[length - 1]))
 		length--;
 	if (length >= size) {
-		char wanted[48];
-
-		snprintf(wanted, sizeof(wanted), "at most %zu bytes", size - 1);
-		reject(name, value, wanted);
+		reject(name, value, "at most %zu bytes", size - 1);
 		return false;
 	}
 	memcpy(text, value, length);
@@ -93,7 +96,7 @@ static unsigned int read_choice(const char *name, const char *const *choices,
 	for (unsigned int i = 0; i < count; i++)
 		if (!strcasecmp(text, choices[i]))
 			return i;
-	reject(name, text, wanted);
+	reject(name, text, "%s", wanted);
 	return fallback;
 }
 
@@ -107,7 +110,7 @@ static uint32_t read_entries(const char *name)
 	value = strtol(text, &end, 10);
 	if (!*end && value >= 0 && value <= MAX_ENTRIES)
 		return (uint32_t) value;
-	reject(name, text, "a whole number up to 3000000");
+	reject(name, text, "a whole number up to %d", MAX_ENTRIES);
 	return DEFAULT_ENTRIES;
 }
 
@@ -127,7 +130,8 @@ static uint64_t read_stall(void)
 			ns += (uint64_t) (*end - '0') * place;
 	if (!*end && ns && seconds <= MAX_STALL_SECONDS)
 		return ns;
-	reject("stall", text, "a positive number of seconds, up to 1000000");
+	reject("stall", text, "a positive number of seconds, up to %d",
+	       MAX_STALL_SECONDS);
 	return DEFAULT_STALL_SECONDS * NS_PER_S;
 }
 
