@@ -45,6 +45,7 @@ CASE(unknown_ids)
 	}
 	EXPECT(ext->describe_var(rig.prof, FI_EVENT_PROFILE_STALL, &info),
 	       -FI_EINVAL);
+	rig_close(&rig);
 }
 
 CASE(null_arguments)
@@ -77,6 +78,7 @@ CASE(null_arguments)
 	       -FI_EINVAL);
 	EXPECT(ext->query_pending(prof, NULL, NULL), -FI_EINVAL);
 	EXPECT(ext->find_pending(prof, NULL, NULL), -FI_EINVAL);
+	rig_close(&rig);
 }
 
 CASE(not_a_handle)
@@ -109,6 +111,7 @@ CASE(not_a_handle)
 		EXPECT(ext->find_pending(prof, NULL, &op), -FI_EINVAL);
 	}
 	EXPECT(fi_control(&rig.prof->fid, FI_ENABLE, NULL), -FI_ENOSYS);
+	rig_close(&rig);
 }
 
 CASE(short_buffers)
@@ -145,6 +148,7 @@ CASE(short_buffers)
 	op.size = 8;
 	EXPECT(ext->query_pending(rig.prof, &op, &size), -FI_ETOOSMALL);
 	EXPECT(op.size, sizeof(op));
+	rig_close(&rig);
 }
 
 /* A client of a later release has longer structures. */
@@ -166,13 +170,14 @@ CASE(long_structures)
 	CHECK(ext->describe_var(rig.prof, injects, &longer.info));
 	EXPECT(longer.info.desc.id, injects);
 	EXPECT(longer.added, 0);
-	if (!detailed())
-		return;
-	EXPECT(ext->query_pending(rig.prof, &list->op, &count), 2);
-	EXPECT(count, 3);
-	EXPECT(list[1].op.tag, 1);
-	EXPECT(list[1].added, 0);
-	EXPECT(list[2].added, UNTOUCHED);
+	if (detailed()) {
+		EXPECT(ext->query_pending(rig.prof, &list->op, &count), 2);
+		EXPECT(count, 3);
+		EXPECT(list[1].op.tag, 1);
+		EXPECT(list[1].added, 0);
+		EXPECT(list[2].added, UNTOUCHED);
+	}
+	rig_close(&rig);
 }
 
 CASE(names)
@@ -193,6 +198,7 @@ CASE(names)
 	       id_of(rig.prof, "cq.error.ETRUNC"));
 	for (size_t i = 0; i < ARRAY_SIZE(unknown); i++)
 		EXPECT(ext->find_var(rig.prof, unknown[i], &id), -FI_ENOENT);
+	rig_close(&rig);
 }
 
 static void expect_absent(uint32_t present, const char *name)
@@ -224,14 +230,15 @@ CASE(absent_values)
 	if (detailed()) {
 		EXPECT(info_of(rig.prof, "rx.time.1024").quality,
 		       FI_PROFILE_SAMPLED);
-		return;
+	} else {
+		expect_absent(injects, "rx.pending");
+		expect_absent(injects, "rx.time.1024");
+		REQUIRE(strstr(info_of(rig.prof, "rx.pending").reason,
+			       "FI_PROFILE_LEVEL"));
+		EXPECT(ext->query_pending(rig.prof, NULL, &count), -FI_ENODATA);
+		EXPECT(ext->find_pending(rig.prof, NULL, &op), -FI_ENODATA);
 	}
-	expect_absent(injects, "rx.pending");
-	expect_absent(injects, "rx.time.1024");
-	REQUIRE(strstr(info_of(rig.prof, "rx.pending").reason,
-		       "FI_PROFILE_LEVEL"));
-	EXPECT(ext->query_pending(rig.prof, NULL, &count), -FI_ENODATA);
-	EXPECT(ext->find_pending(rig.prof, NULL, &op), -FI_ENODATA);
+	rig_close(&rig);
 }
 
 /* Each listed variable reads as its description says, and errno stays. */
@@ -261,4 +268,5 @@ CASE(every_variable)
 	}
 	EXPECT(errno, EDOM);
 	free(list);
+	rig_close(&rig);
 }

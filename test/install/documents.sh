@@ -22,13 +22,16 @@ steady() {
 		-e 's/pid [0-9]+ on [^,]+/PROCESS/' | tr -s ' \n' '\n'
 }
 
-# check_transcript FILE HEADING: runs its "$" lines, and compares the rest.
+# check_transcript FILE HEADING STATUS: runs its "$" lines, and compares the rest.
 check_transcript() {
-	block "$@" >transcript
+	local status=0
+
+	block "$1" "$2" >transcript
 	sed -n 's/^\$ //p' transcript >commands
 	grep -v '^\$ ' transcript | steady >shown
 	# shellcheck disable=SC1091 # just written
-	. ./commands >printed || expect "status under $2" 1 $?
+	. ./commands >printed || status=$?
+	expect "status under $2" "$3" $status
 	steady <printed | diff shown - || fail "$1 differs under $2"
 }
 
@@ -73,7 +76,7 @@ sleep() {
 	unset -f sleep
 	await is_stuck
 }
-check_transcript README.md '# libfabric profile hook'
-check_transcript docs/hangs.md '## 2. Ask why'
-check_transcript docs/hangs.md '## 3. Look at the queues'
+check_transcript README.md '# libfabric profile hook' 1
+check_transcript docs/hangs.md '## 2. Ask why' 1
+check_transcript docs/hangs.md '## 3. Look at the queues' 0
 kill $!

@@ -73,7 +73,7 @@ compare() {
 
 check() {
 	local -A seen=([sample]=0 [track]=0)
-	local shape mode operations=0
+	local shape mode operations=0 looks=1
 
 	if [ -z "${OPERATIONS-}" ]; then
 		for shape in "${COMMON_SHAPES[@]}"; do
@@ -96,9 +96,9 @@ check() {
 
 	echo "  $operations operations; messages seen waiting:" \
 		"${seen[sample]} by sample, ${seen[track]} by track"
+	[ "$METHOD" != ledger ] || looks=0
 	for mode in sample track; do
-		expect "whether $mode looked" "$([ "$METHOD" = ledger ]; echo $?)" \
-			$((seen[$mode] > 0))
+		expect "whether $mode looked" $looks $((seen[$mode] > 0))
 	done
 }
 
