@@ -191,7 +191,8 @@ def case_reader():
     for _ in range(5):
         worker, twin = Loop("full"), Loop("full")
         count = int(1e8 / worker.slice(160_000)) // 16 * 16
-        turns = [(worker.slice(count), slice_while_reading(worker, count, worker),
+        turns = [(worker.slice(count),
+                  slice_while_reading(worker, count, worker),
                   slice_while_reading(worker, count, twin)) for _ in range(40)]
         alone.append(statistics.median(turn[1] / turn[0] for turn in turns))
         beside.append(statistics.median(turn[1] / turn[2] for turn in turns))

@@ -129,8 +129,7 @@ static void print_info(const struct exporter *exporter)
 				 "What the process is; always 1", false };
 	const struct process *process;
 
-	for_each_process(process, exporter)
-	{
+	for_each_process(process, exporter) {
 		const struct rec_header *header = process->header;
 		/* Arguments can hold secrets, and metrics travel far. */
 		struct phrase program = phrase_printf(
@@ -160,10 +159,11 @@ static void print_times(const struct exporter *exporter)
 			       false };
 	const struct process *process;
 
-	for_each_process(process, exporter) print_sample(
-		exporter, &start, process, "",
-		exactly(process->header->opened_realtime_ns / NS_PER_US),
-		UNIT_MICROSECONDS);
+	for_each_process(process, exporter)
+		print_sample(exporter, &start, process, "",
+			     exactly(process->header->opened_realtime_ns /
+				     NS_PER_US),
+			     UNIT_MICROSECONDS);
 	for_each_process(process, exporter)
 		print_sample(exporter, &idle, process, "", idle_figure(process),
 			     UNIT_MICROSECONDS);
@@ -174,8 +174,7 @@ static void print_calls(const struct exporter *exporter, struct family family,
 {
 	const struct process *process;
 
-	for_each_process(process, exporter)
-	{
+	for_each_process(process, exporter) {
 		const struct totals *totals = &process->snapshot->totals;
 
 		for (enum call_id call = 0; call < CALLS; call++) {
@@ -204,8 +203,7 @@ static void print_errors(const struct exporter *exporter)
 				 false };
 	const struct process *process;
 
-	for_each_process(process, exporter)
-	{
+	for_each_process(process, exporter) {
 		const uint64_t *errors = process->snapshot->totals.errors;
 
 		for (enum error_id id = 0; id < ERRORS; id++)
@@ -293,9 +291,10 @@ static void print_counter(const struct exporter *exporter, enum counter_id id)
 				 desc->help, false };
 	const struct process *process;
 
-	for_each_process(process, exporter) print_sample(
-		exporter, &family, process, "",
-		counter_figure(&process->snapshot->totals, id), desc->unit);
+	for_each_process(process, exporter)
+		print_sample(exporter, &family, process, "",
+			     counter_figure(&process->snapshot->totals, id),
+			     desc->unit);
 }
 
 static void print_unreceived(const struct exporter *exporter)
@@ -306,10 +305,11 @@ static void print_unreceived(const struct exporter *exporter)
 				 false };
 	const struct process *process;
 
-	for_each_process(process, exporter) print_sample(
-		exporter, &family, process, "",
-		overview_figure(exporter->overview, process, METRIC_UNRECEIVED),
-		UNIT_ITEMS);
+	for_each_process(process, exporter)
+		print_sample(exporter, &family, process, "",
+			     overview_figure(exporter->overview, process,
+					     METRIC_UNRECEIVED),
+			     UNIT_ITEMS);
 }
 
 static void print_nics(const struct exporter *exporter)
@@ -320,8 +320,7 @@ static void print_nics(const struct exporter *exporter)
 	const struct process *process;
 	const struct rec_nic *nic;
 
-	for_each_process(process, exporter)
-	{
+	for_each_process(process, exporter) {
 		const struct nics *nics = &process->snapshot->nics;
 		uint64_t used = nics_used(nics);
 		unsigned int count = 0;
