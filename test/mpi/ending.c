@@ -6,6 +6,9 @@
 #include <mpi.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
+
+#define PATIENCE_SECONDS 20
 
 int main(int argc, char **argv)
 {
@@ -21,7 +24,11 @@ int main(int argc, char **argv)
 			     0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 	MPI_Barrier(MPI_COMM_WORLD);
 
-	/* The others wait until the launcher ends them. */
+	/*
+	 * The others wait until the launcher ends them. MPICH's never does if
+	 * it reaps a rank that returned 0 before it sees its socket close.
+	 */
+	alarm(PATIENCE_SECONDS);
 	if (rank != 1)
 		MPI_Recv(in, 0, MPI_BYTE, 1, 1, MPI_COMM_WORLD,
 			 MPI_STATUS_IGNORE);
