@@ -18,6 +18,7 @@ check() {
 	# The others accept nothing from a sender that is not in the AV.
 	case $PROVIDER in tcp* | sockets | shm) cases+=(unknown_sender) ;; esac
 	[ "$PROVIDER" != tcp ] || cases+=(past_peer_limit)
+	[ "$PROVIDER" != sockets ] || cases+=(progress_thread)
 	run_cases "${cases[@]}"
 	FI_PROFILE_MAX_HELD=10 run_cases past_max_held
 }

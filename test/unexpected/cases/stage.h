@@ -97,6 +97,7 @@ const struct snap_object *close_receiver(void);
 	X(wait_fd)              \
 	X(second_thread_sleeps) \
 	X(threads_share_queue)  \
+	X(progress_thread)      \
 	X(methods)
 
 #define X(name) void case_##name(void);

@@ -124,5 +124,20 @@ enum outcome ask_peek(struct watch *watch, const struct pattern *pattern)
 
 enum outcome ask_claim(struct watch *watch, const struct pattern *pattern)
 {
+	watch->fresh_claims = true;
 	return ask(watch, pattern, ROLE_CLAIM);
+}
+
+/*
+ * Enabling a sockets endpoint again changes nothing, but takes the lock that
+ * the progress thread holds for each whole pass. With manual progress, reading
+ * the claim's answer has already waited for any other thread.
+ */
+void ask_outwait_progress(struct watch *watch)
+{
+	if (!watch->fresh_claims ||
+	    !(watch->policy.traits & TRAIT_PROGRESS_LINGERS))
+		return;
+	fi_enable(watch->fid);
+	watch->fresh_claims = false;
 }

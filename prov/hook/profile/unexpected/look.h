@@ -31,6 +31,9 @@ enum outcome ask_peek(struct watch *watch, const struct pattern *pattern);
 /* A hit is held in the inbox, where its sender must have an entry. */
 enum outcome ask_claim(struct watch *watch, const struct pattern *pattern);
 
+/* Waits until it is safe for the provider to free what has been claimed. */
+void ask_outwait_progress(struct watch *watch);
+
 /* Reads the CQ until the open question is answered. False if it is not. */
 bool ask_await(struct watch *watch);
 

@@ -22,7 +22,7 @@
 #define LNX (TRAIT_PEEK_COMPLETES | TRAIT_ALIASES | TRAIT_DATA_MAY_COMPLETE)
 #define SOCKETS                                                           \
 	(TRAIT_PEEK_COUNTS | TRAIT_MATCHES_LATE | TRAIT_STRANGERS_MATCH | \
-	 TRAIT_ALIASES | TRAIT_SLEEPS_THROUGH_ERRORS)
+	 TRAIT_ALIASES | TRAIT_SLEEPS_THROUGH_ERRORS | TRAIT_PROGRESS_LINGERS)
 
 /* The first row that fits applies. A name that starts with ; is a suffix. */
 static const struct row {

@@ -29,6 +29,8 @@ enum trait {
 	TRAIT_DATA_MAY_COMPLETE = 1 << 9,
 	/* An error entry does not end a blocking read that is under way. */
 	TRAIT_SLEEPS_THROUGH_ERRORS = 1 << 10,
+	/* Its progress thread still reads a message that can be claimed. */
+	TRAIT_PROGRESS_LINGERS = 1 << 11,
 };
 
 /* What matters of an endpoint's fi_info, beyond what the record keeps. */

@@ -76,6 +76,7 @@ static ssize_t collect(struct node *node, const struct receive *receive)
 		asks_for_completion(watch, flags) ? 0 : FI_COMPLETION;
 	ssize_t ret;
 
+	ask_outwait_progress(watch);
 	msg.context = &node->context;
 	if (!msg.iov_count)
 		msg.msg_iov = &nothing;

@@ -68,6 +68,7 @@ struct watch {
 	struct node *question; /* our peek whose answer is yet to come */
 	struct answer answer;
 	uint64_t peeks;
+	bool fresh_claims; /* made since ask_outwait_progress() */
 
 	struct inbox inbox;
 	uint64_t serial;
