@@ -54,7 +54,7 @@ seen_in() {
 compare() {
 	local words mode status=0
 
-	read -ra words <<<"$1 $(quirks) seed=$seed operations=$2"
+	read -ra words <<<"$1 $(quirks "$1" | xargs) seed=$seed operations=$2"
 	seed=$((seed + 1))
 	can_bear "$1" || return 0
 	rm -rf ./*.records

@@ -19,7 +19,8 @@ ROWS=(
 	'2 udp;ofi_rxd peek'
 )
 
-# Words for random_schedule, which keep a provider's own faults out of it.
+# quirks SHAPE: words for random_schedule, which keep a provider's own faults
+# out of it.
 quirks() {
 	case "$MAJOR $PROVIDER" in
 	'1 tcp;ofi_rxm')
@@ -33,6 +34,9 @@ quirks() {
 		# If a peek discards while a receive is posted, it may go on
 		# matching from freed memory (progress_start, in sock_progress.c).
 		echo no-hasty-peek no-late-cancel no-data-flag no-hasty-discard
+		# Its thread may read a claimed message after that is freed, and
+		# truncating into a posted receive may garble the stream.
+		[[ $1 != *auto* ]] || echo no-claim no-early-truncation
 		;;
 	*rxd)
 		echo no-claim no-discard no-large no-truncation

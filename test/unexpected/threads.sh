@@ -8,6 +8,8 @@
 export FI_PROFILE_UNEXPECTED=track
 
 check() {
+	local shape='lanes=3 directed'
+
 	case $PROVIDER in
 	tcp*)
 		run_cases blocking_read wait_fd second_thread_sleeps \
@@ -25,10 +27,10 @@ check() {
 		return
 		;;
 	esac
-	# shellcheck disable=SC2046 # a list of words
+	# shellcheck disable=SC2046,SC2086 # lists of words
 	FI_HOOK=profile FI_PROFILE_REPORT=off on_row \
-		"$BUILD/test/unexpected/random_schedule" "$PROVIDER" $(quirks) \
-		lanes=3 directed >/dev/null
+		"$BUILD/test/unexpected/random_schedule" "$PROVIDER" $shape \
+		$(quirks "$shape") >/dev/null
 }
 
 ONLY=${ONLY-claim} each_row check
