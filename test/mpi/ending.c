@@ -28,7 +28,8 @@ int main(int argc, char **argv)
 	 * The others wait until the launcher ends them. MPICH's never does if
 	 * it reaps a rank that returned 0 before it sees its socket close.
 	 */
-	alarm(PATIENCE_SECONDS);
+	if (!strcmp(argv[1], "return"))
+		alarm(PATIENCE_SECONDS);
 	if (rank != 1)
 		MPI_Recv(in, 0, MPI_BYTE, 1, 1, MPI_COMM_WORLD,
 			 MPI_STATUS_IGNORE);
