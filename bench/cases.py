@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: BSD-2-Clause OR GPL-2.0-only
 """The benchmark's cases. A figure is a median over runs, then their range."""
+import math
 import os
 import random
 import statistics
@@ -8,8 +9,8 @@ import sys
 from functools import cache, partial
 
 from jobs import APPLICATIONS, race
-from workers import (CPUS, Held, Idle, Loop, Mpi, instructions, interleave,
-                     loads)
+from workers import (BUILD, CPUS, Held, Idle, Loop, Mpi, instructions,
+                     interleave, loads)
 
 LEVELS = ("counts", "full")
 SHAPES = {"16 in flight": (), "16, FI_THREAD_SAFE": ("--thread-safe",),
@@ -24,6 +25,12 @@ NS_PER_MS = 1_000_000
 def spread(values, digits=2):
     return (f"{statistics.median(values):.{digits}f} "
             f"({min(values):.{digits}f} to {max(values):.{digits}f})")
+
+
+def interval(values):
+    """The median, with the ranks that bound it at 95% by the sign test."""
+    outside = int((len(values) - 1.96 * math.sqrt(len(values))) / 2)
+    return spread(sorted(values)[outside - 1:len(values) - outside + 1], 3)
 
 
 def verdict(values, ceiling):
@@ -239,6 +246,29 @@ def case_mpi():
                      ", ".join(verdicts)])
     table("MPICH, 8-byte messages: time as a ratio to no hook",
           ["provider", "pattern", "ns with no hook", *variants, "ceilings"],
+          rows)
+
+
+def case_baseline():
+    """The baseline's second copy shows how small a difference can be seen."""
+    baseline = os.environ["BASELINE"]
+    if not baseline:
+        print("\nbaseline is left out: BASELINE names no other build.")
+        return
+    if not os.path.exists(f"{baseline}/config.status"):
+        sys.exit(f"BASELINE: {baseline} is not a configured build directory")
+    builds = {"baseline": baseline, "baseline again": baseline, "this": BUILD}
+    rows = []
+    for pattern, count in (("pingpong", 2048), ("rate", 4096)):
+        runs = interleave({name: partial(Mpi, "full", "shm", pattern,
+                                         build=build)
+                           for name, build in builds.items()}, count, 60, 48)
+        this = ratios(runs, "this", "baseline")
+        rows.append([pattern, spread([run["baseline"] for run in runs], 0),
+                     interval(ratios(runs, "baseline again", "baseline")),
+                     interval(this), verdict(this, 1.01)])
+    table("MPICH on shm: time as a ratio to the baseline, with a 95% interval",
+          ["", "ns, and range", "baseline again", "this build", "ceiling"],
           rows)
 
 

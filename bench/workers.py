@@ -141,8 +141,9 @@ class Mpi(Worker):
     # Each rank's part in MPI_Init and MPI_Finalize.
     OWN_MESSAGES = 16
 
-    def __init__(self, variant, provider, *arguments):
+    def __init__(self, variant, provider, *arguments, build=None):
         super().__init__(variant)
+        plugin = {"FI_PROVIDER_PATH": self.relink(build)} if build else {}
         fifos = [f"{self.directory}/orders.{rank}" for rank in range(2)]
         for fifo in fifos:
             os.mkfifo(fifo)
@@ -152,8 +153,22 @@ class Mpi(Worker):
                     "user:" + ",".join(map(str, CPUS[-2:])), "./mpi",
                     f"{self.directory}/orders", *arguments],
                    MPIR_CVAR_CH4_NETMOD="ofi", MPIR_CVAR_NOLOCAL="1",
-                   FI_PROVIDER=provider)
+                   FI_PROVIDER=provider, **plugin)
         self.answer()
+
+    def relink(self, build):
+        """Returns a directory that holds a new link of that build's plug-in.
+
+        Where its code happens to lie moves its speed as much as a small change
+        does, and the same way in every run of one link.
+        """
+        directory = os.path.abspath(self.directory)
+        subprocess.run(
+            ["make", "-s", "-C", build, "-f", "Makefile", "-f",
+             f"{os.path.dirname(__file__)}/relink.mk",
+             f"{directory}/libhook_profile-fi.la"],
+            check=True, stdout=subprocess.DEVNULL)
+        return f"{directory}/.libs"
 
     def check(self, last):
         if self.variant == "none":
